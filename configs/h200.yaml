@@ -58,15 +58,15 @@ host:
   sync_latency: 2.52 us           # measured
   copy_cost: 2.5 us               # measured
   copy_startup: 1.5 us            # measured: a copy and sync's round trip, less its other parts
-  library_cost: 6.57 us           # measured: in readings/h200-stepcast.csv
-  event_cost: 253 ns              # measured: in readings/h200-stepcast.csv
-  sync_cost: 1.58 us              # measured: in readings/h200-stepcast.csv
-  tiny_copy: 0 ns                 # measured: in readings/h200-stepcast.csv
-  copy_switch: 2.66 us            # measured: in readings/h200-stepcast.csv
-  cpu_op_cost: 4.14 ns            # measured: in readings/h200-stepcast.csv
-  core_bandwidth: 6.79 GB/s       # measured: in readings/h200-stepcast.csv
-  core_rate: 8.3 GFLOP/s          # measured: in readings/h200-stepcast.csv
-  cpu_rate: 148 GFLOP/s           # measured: in readings/h200-stepcast.csv
+  library_cost: 5.76 us           # measured: in readings/h200-stepcast.csv
+  event_cost: 291 ns              # measured: in readings/h200-stepcast.csv
+  sync_cost: 1.71 us              # measured: in readings/h200-stepcast.csv
+  tiny_copy: 900 ns               # measured: in readings/h200-stepcast.csv
+  copy_switch: 1.59 us            # measured: in readings/h200-stepcast.csv
+  cpu_op_cost: 5.46 ns            # measured: in readings/h200-stepcast.csv
+  core_bandwidth: 10.4 GB/s       # measured: in readings/h200-stepcast.csv
+  core_rate: 20.6 GFLOP/s         # measured: in readings/h200-stepcast.csv
+  cpu_rate: 196 GFLOP/s           # measured: in readings/h200-stepcast.csv
   pinned_to_device: 51.5 GB/s     # measured
   pinned_to_host: 53.8 GB/s       # measured
   pageable_to_device:             # measured

@@ -103,6 +103,15 @@ TEST_CASE("an injected NaN stops training: at once if the check blocks, and else
   CHECK(steps_late("thread").value_or(0) >= 1);
 }
 
+TEST_CASE("a ReLU in a product's epilogue passes a NaN on", "[gpu]") {
+  const Device device = device_or_skip();
+  const Program program =
+      lower(workload_from("batch: 64\ninput: {features: 64}\nlayers: [{linear: 64}, relu]\n"
+                          "pipeline: {nan_check: blocking}\nkernels: {fuse: true}"));
+  Executor executor(program, 1, device);
+  CHECK(steps_run_after_injected_nan(executor, program) == 0);
+}
+
 TEST_CASE("streams wait for each other's marks", "[gpu]") {
   const Device device = device_or_skip();
   // Two streams take turns to add one to a large buffer. Out of turn, they would lose updates.

@@ -15,8 +15,8 @@ TEST_CASE("the recorded steps are predicted as well as the manual says") {
   const auto [name, mean, worst, kernels] =
       GENERATE(table<std::string, double, double, double>({{"h100-suite", 0.030, 0.120, 0.065},
                                                            {"h100-random", 0.040, 0.165, 0.080},
-                                                           {"h200-suite", 0.090, 0.355, 0.070},
-                                                           {"h200-random", 0.085, 0.250, 0.075}}));
+                                                           {"h200-suite", 0.070, 0.240, 0.075},
+                                                           {"h200-random", 0.050, 0.220, 0.080}}));
   CAPTURE(name);
   const std::string file = STEPCAST_SOURCE_DIR "/configs/validation/" + name + ".json.gz";
   const Validation validation = validate(read_trials(read_maybe_gzip(file), file));
