@@ -1,16 +1,23 @@
 find_package(CLI11 REQUIRED)
 
 stepcast_library(cli
+  advise.cpp
   arguments.cpp
   block_chart.cpp
   calibrate_from.cpp
   compare.cpp
+  compare_against.cpp
+  flag_values.cpp
+  forecast_report.cpp
+  inspect.cpp
   ops.cpp
   predict.cpp
+  predict_trace.cpp
   progress_bar.cpp
   report.cpp
   run_main.cpp
   saved_calibration.cpp
+  sweep.cpp
   table.cpp
   text_timeline.cpp
   validate_from.cpp)

@@ -5,12 +5,16 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <filesystem>
-
-#include "model/machine/machine_file.hpp"
+#include "cli/flag_values.hpp"
 
 namespace stepcast {
 namespace {
+
+constexpr const char* every_change =
+    "batch=2x, precision=tf32, precision=bf16, multi-tensor, fuse, no-sync, pinned, copy-stream, "
+    "prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x";
+constexpr const char* workload_changes = "any of predict's but host and kernel";
+constexpr const char* any_input = "A workload, a profiler's trace or a capture";
 
 class Parser {
  public:
@@ -19,6 +23,9 @@ class Parser {
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 done, 1 a check failed, 2 bad input, 3 no usable GPU or display.");
     add_predict();
+    add_advise();
+    add_sweep();
+    add_inspect();
     add_ops();
     add_measure();
     add_compare();
@@ -40,19 +47,7 @@ class Parser {
       const std::string command = given.empty() ? "stepcast" : "stepcast " + given[0]->get_name();
       throw InputError({command}, fmt::format("{}; see \"{} --help\"", error.what(), command));
     }
-
-    for (const std::string& setting : settings_) {
-      const Setting& parsed = arguments_.overrides.settings.emplace_back(parse_setting(setting));
-      const bool has_workload = arguments_.verb != Verb::ops && arguments_.verb != Verb::calibrate;
-      if (has_workload || is_machine_setting(parsed)) continue;
-      throw InputError({"--set " + setting},
-                       "this command has no workload; set a figure such as gpu.sms=66");
-    }
-    if (duration_.empty()) duration_ = arguments_.verb == Verb::validate ? "0.4s" : "1s";
-    arguments_.duration = parse_quantity<Seconds>(duration_, "the duration", {"--duration"});
-    if (!max_error_.empty())
-      arguments_.max_error = parse_quantity<Share>(max_error_, "the error", {"--max-error"});
-    check_output();
+    read_flag_values(texts_, arguments_);
     return arguments_;
   }
 
@@ -67,44 +62,100 @@ class Parser {
                      fmt::format("unknown command \"{}\"; {}", word, suggest(word, verbs)));
   }
 
-  void check_output() const {
-    for (const std::string& input : arguments_.inputs) {
-      std::error_code ignored;
-      if (!std::filesystem::equivalent(input, arguments_.output, ignored)) continue;
-      throw InputError({"-o " + arguments_.output},
-                       "this would overwrite the input; choose another name");
-    }
-  }
-
   CLI::App& add_command(Verb verb, const char* name, const char* purpose, const char* example) {
     CLI::App& command = *app_.add_subcommand(name, purpose);
     command.callback([this, verb] { arguments_.verb = verb; });
     command.footer(std::string("Example: ") + example);
+    if (verb == Verb::inspect) return command;  // it forecasts nothing, so it has no machine
     command.add_option("--gpu", arguments_.overrides.gpu, "A preset (h100, h200, ...) or a file")
         ->type_name("NAME|FILE");
     command.add_option("--host", arguments_.overrides.host, "A preset or a file")
         ->type_name("NAME|FILE");
-    command.add_option("--set", settings_, "Change a value, such as batch=64 or gpu.sms=66")
+    command.add_option("--set", texts_.settings, "Change a value, such as batch=64 or gpu.sms=66")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     return command;
   }
 
-  void add_report(CLI::App& command, const char* input, const char* meaning) {
+  void add_input(CLI::App& command, const char* input, const char* meaning) {
     // Not a list, which would take a mistyped flag's value for a second input.
     const auto take = [this](const std::string& path) { arguments_.inputs = {path}; };
     command.add_option_function<std::string>(input, take, meaning)->required()->type_name("");
     command.add_flag("--json", arguments_.json, "Print one JSON object");
-    command.add_flag("--all", arguments_.all, "List every kernel, not just the largest");
+  }
+
+  void add_report(CLI::App& command, const char* input, const char* meaning,
+                  const char* with_all = "List every kernel, not just the largest") {
+    add_input(command, input, meaning);
+    command.add_flag("--all", arguments_.all, with_all);
+  }
+
+  void add_what_if(CLI::App& command, const std::string& meaning,
+                   const char* changes = every_change) {
+    command.add_option("--what-if", texts_.what_ifs, meaning + ": " + changes)
+        ->type_name("CHANGE")
+        ->allow_extra_args(false);
+  }
+
+  void add_trace_options(CLI::App& command) {
+    const auto add = [&](const char* flag, auto& value, const char* type, const char* meaning) {
+      return command.add_option(flag, value, meaning)->type_name(type)->group("For a trace");
+    };
+    const auto from = [](int least) { return CLI::Range(least, INT32_MAX).description(""); };
+    TraceChoice& choice = arguments_.trace.choice;
+    add("--measured-step", texts_.measured_step, "TIME", "A step's time with no profiler, as 30ms");
+    add("--steps", choice.steps, "N", "How many steps it holds, if it has no marks")
+        ->check(from(1));
+    add("--step", choice.step, "N", "Use this step, not the typical one")->check(from(0));
+    add("--device", choice.device, "N", "Use this GPU, not the busiest")->check(from(0));
+    add("--process", choice.process, "PID", "Use this process, not the busiest");
   }
 
   void add_predict() {
     CLI::App& command = add_command(Verb::predict, "predict", "Forecast a step, and where it goes",
                                     "stepcast predict examples/mlp.yaml --gpu h200");
-    add_report(command, "INPUT", "A workload or a capture");
+    add_report(command, "INPUT", any_input);
+    add_what_if(command, "Forecast it with a change");
+    add_trace_options(command);
+    command.add_flag("--as-recorded", arguments_.as_recorded, "Replay all of it, profiler and all")
+        ->group("For a trace");
     add_blocks(command, "Draw how multi-tensor kernels fill the SMs");
     command.add_option("-o,--output", arguments_.output, "Save the timeline, for Perfetto")
         ->type_name("FILE");
+  }
+
+  void add_advise() {
+    CLI::App& command = add_command(Verb::advise, "advise", "Rank changes by the time they save",
+                                    "stepcast advise examples/mlp.yaml");
+    add_report(command, "INPUT", any_input, "Explain every change, not just those that pay");
+    add_what_if(command, "Take a change as made already");
+    add_trace_options(command);
+  }
+
+  void add_sweep() {
+    CLI::App& command = add_command(
+        Verb::sweep, "sweep", "Forecast a step over GPUs, settings or what-ifs",
+        "stepcast sweep examples/mlp.yaml --vary gpu=a100,h100 --vary what-if=none,fuse");
+    add_input(command, "INPUT", any_input);
+    command
+        .add_option("--vary", texts_.axes,
+                    fmt::format("KEY is gpu, host, what-if or a key of --set. Several give every "
+                                "combination, up to {} rows",
+                                most_sweep_rows))
+        ->type_name("KEY=A,B,C")
+        ->required()
+        ->allow_extra_args(false);
+    command.add_flag("--advise", arguments_.advise, "Give the top advice for each row");
+    command.add_flag("--csv", arguments_.csv, "Print CSV")->excludes("--json");
+    add_what_if(command, "Make a change in every row");
+    add_trace_options(command);
+  }
+
+  void add_inspect() {
+    CLI::App& command = add_command(Verb::inspect, "inspect", "Say what a trace holds, as recorded",
+                                    "stepcast inspect trace.json.gz");
+    add_report(command, "TRACE", "PyTorch profiler JSON, or an Nsight Systems SQLite export");
+    add_trace_options(command);
   }
 
   void add_measure() {
@@ -112,6 +163,7 @@ class Parser {
         add_command(Verb::measure, "measure", "Train a workload on this GPU, and capture it",
                     "stepcast measure examples/mlp.yaml -o mlp.json.gz");
     add_report(command, "WORKLOAD", "A workload, or a capture to repeat");
+    add_what_if(command, "Train it with a change", workload_changes);
     command.add_option("-o,--output", arguments_.output, "Save the capture; .gz compresses it")
         ->type_name("FILE");
     add_duration(command, "1s");
@@ -119,7 +171,7 @@ class Parser {
   }
 
   void add_duration(CLI::App& command, const char* usual) {
-    command.add_option("--duration", duration_, "How long to warm up, and then to time")
+    command.add_option("--duration", texts_.duration, "How long to warm up, and then to time")
         ->type_name("TIME")
         ->default_str(usual);
   }
@@ -145,7 +197,7 @@ class Parser {
         ->needs(random)
         ->capture_default_str();
     command
-        .add_option("--max-error", max_error_,
+        .add_option("--max-error", texts_.max_error,
                     "Exit with 1 if a step is off by more than this, and its spread")
         ->type_name("PERCENT");
     command.add_option("-o,--output", arguments_.output, "Save the results; .gz compresses them")
@@ -162,9 +214,13 @@ class Parser {
   }
 
   void add_compare() {
-    CLI::App& command = add_command(Verb::compare, "compare", "Hold a forecast against a capture",
+    CLI::App& command = add_command(Verb::compare, "compare", "Hold a forecast against a recording",
                                     "stepcast compare examples/captures/mlp.json.gz");
-    add_report(command, "CAPTURE", "From \"stepcast measure\"");
+    add_report(command, "INPUT", "A capture from \"stepcast measure\"; with --against, any input");
+    add_what_if(command, "Forecast it with a change");
+    command.add_option("--against", arguments_.against, "A recording of the changed job")
+        ->type_name("TRACE");
+    add_trace_options(command);
   }
 
   void add_ops() {
@@ -200,13 +256,12 @@ class Parser {
         ->type_name("");
     command.add_option("--screenshot", arguments_.screenshot, "Save a picture, with no display")
         ->type_name("FILE.png");
+    add_what_if(command, "Open them with a change", workload_changes);
   }
 
   CLI::App app_{"Forecasts the CPU and GPU timeline of a training step.", "stepcast"};
   Arguments arguments_;
-  std::vector<std::string> settings_;
-  std::string duration_;
-  std::string max_error_;
+  FlagTexts texts_;
 };
 
 }  // namespace

@@ -5,17 +5,36 @@
 #include <vector>
 
 #include "model/units.hpp"
-#include "sim/input.hpp"
+#include "sim/what_if/axes.hpp"
+#include "sim/what_if/subject.hpp"
 
 namespace stepcast {
 
-enum class Verb { predict, ops, measure, compare, validate, calibrate, gui };
+enum class Verb {
+  predict,
+  advise,
+  sweep,
+  inspect,
+  ops,
+  measure,
+  compare,
+  validate,
+  calibrate,
+  gui
+};
 
 // The command line. All three executables read the same one.
 struct Arguments {
   Verb verb{};
   std::vector<std::string> inputs;
   Overrides overrides;
+  Changes changes;
+  TraceOptions trace;
+  bool as_recorded = false;
+  std::string against;     // the later recording that compare holds a forecast against
+  std::vector<Axis> axes;  // that sweep varies
+  bool advise = false;     // give the top advice for each of sweep's rows
+  bool csv = false;
   bool json = false;
   bool all = false;  // list every command, not just the largest
   std::string output;

@@ -4,9 +4,11 @@
 
 #include "cli/block_chart.hpp"
 #include "cli/commands.hpp"
+#include "cli/forecast_report.hpp"
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
 #include "sim/analysis/comparison.hpp"
+#include "sim/what_if/workload_job.hpp"
 
 namespace stepcast {
 namespace {
@@ -91,8 +93,9 @@ void write_pair(JsonWriter& json, const Pair& pair) {
   });
 }
 
-void print_json(const Input& input, const Measurement& measurement, const Prediction& prediction,
+void print_json(const Input& input, const Measurement& measurement, const Forecast& forecast,
                 const Comparison& comparison) {
+  const Prediction& prediction = forecast.prediction;
   JsonWriter json(/*line_depth=*/2);
   json.object([&] {
     write_machine_names(json, input.scenario.machine);
@@ -110,6 +113,7 @@ void print_json(const Input& input, const Measurement& measurement, const Predic
       write_microseconds(json, "compile_us", measurement.compilation.time);
       if (!measurement.blocks.empty()) write_blocks(json, measurement.blocks);
     });
+    if (!forecast.effects.empty()) write_effects(json, forecast.effects);
     write_notes(json, input.scenario.program);
     if (!comparison.traced) return;
     json.key("traced").object([&] { write_breakdown(json, *comparison.traced); });
@@ -121,23 +125,20 @@ void print_json(const Input& input, const Measurement& measurement, const Predic
   fmt::print("{}", json.text());
 }
 
-}  // namespace
-
-void print_comparison(const Input& input, const Arguments& arguments) {
-  if (!input.capture) {
-    throw InputError({arguments.inputs.front()},
-                     "it holds no measurement to compare with; make a capture with \"stepcast "
-                     "measure WORKLOAD -o FILE\"");
-  }
-  const Measurement& measurement = input.capture->measurement;
-  const Prediction prediction = predict(input.scenario.program, input.scenario.machine);
+void print_report(const Input& input, const Measurement& measurement, const Forecast& forecast,
+                  const Arguments& arguments) {
+  const Prediction& prediction = forecast.prediction;
   const Comparison comparison = compare(prediction, measurement);
   if (arguments.json) {
-    print_json(input, measurement, prediction, comparison);
+    print_json(input, measurement, forecast, comparison);
     return;
   }
 
   print_headline(input, measurement, prediction, comparison, arguments.all);
+  if (!forecast.effects.empty()) {
+    fmt::print("\nWhat if\n");
+    print_effects(forecast.effects);
+  }
   const Gpu& gpu = input.scenario.machine.gpu;
   if (!measurement.blocks.empty())
     print_blocks(predict_blocks(input.scenario.program, gpu), measurement.blocks, gpu.sms);
@@ -152,8 +153,29 @@ void print_comparison(const Input& input, const Arguments& arguments) {
   print_pairs(comparison, arguments.all);
 }
 
+}  // namespace
+
+void print_comparison(const Input& input, const Arguments& arguments) {
+  if (!input.capture) {
+    throw InputError({arguments.inputs.front()},
+                     "it holds no measurement to compare with; make a capture with \"stepcast "
+                     "measure WORKLOAD -o FILE\"");
+  }
+  const Forecast forecast = forecast_of(input.scenario, arguments.changes);
+  print_report({.scenario = scenario_of(forecast), .capture = input.capture},
+               input.capture->measurement, forecast, arguments);
+}
+
 void run_compare(const Arguments& arguments) {
-  print_comparison(open_input(arguments.inputs.front(), arguments.overrides), arguments);
+  const std::string& path = arguments.inputs.front();
+  if (is_foreign_trace(path)) {
+    throw InputError({path},
+                     "a trace is compared with a later one; change the job, record it again, and "
+                     "run \"stepcast compare BEFORE --what-if CHANGE --against AFTER\"");
+  }
+  const Input input = open_input(path, arguments.overrides);
+  refuse_trace_options(arguments.trace, path);
+  print_comparison(input, arguments);
 }
 
 }  // namespace stepcast

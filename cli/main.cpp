@@ -23,8 +23,13 @@ void run(const Arguments& arguments, char** argv) {
   };
   switch (arguments.verb) {
     case Verb::predict: run_predict(arguments); break;
+    case Verb::advise: run_advise(arguments); break;
+    case Verb::sweep: run_sweep(arguments); break;
+    case Verb::inspect: run_inspect(arguments); break;
     case Verb::ops: run_ops(arguments); break;
-    case Verb::compare: run_compare(arguments); break;
+    case Verb::compare:
+      arguments.against.empty() ? run_compare(arguments) : run_compare_against(arguments);
+      break;
     case Verb::measure: on_gpu(); break;
     case Verb::validate: arguments.from.empty() ? on_gpu() : run_validate_from(arguments); break;
     case Verb::calibrate:

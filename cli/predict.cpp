@@ -4,11 +4,13 @@
 
 #include "cli/block_chart.hpp"
 #include "cli/commands.hpp"
+#include "cli/forecast_report.hpp"
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "sim/trace/capture_file.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/what_if/workload_job.hpp"
 
 namespace stepcast {
 namespace {
@@ -16,42 +18,30 @@ namespace {
 struct Kernel {
   std::string name;
   std::string op;
-  Limiter limiter{};
+  std::string_view limiter;
   Seconds time;  // in one step
 };
 
-std::vector<Kernel> kernels_of(const Scenario& scenario, const Prediction& prediction) {
+std::vector<Kernel> kernels_of(const Forecast& forecast) {
+  const Prediction& prediction = forecast.prediction;
   std::vector<Kernel> kernels;
   for (const CommandTime& command : command_times(prediction.timeline)) {
-    const auto* launch = std::get_if<Launch>(&scenario.program.cycle[command.command].action);
+    const auto* launch = std::get_if<Launch>(&forecast.program.cycle[command.command].action);
     const std::optional<Cost>& cost = prediction.costs[command.command];
-    if (launch == nullptr || !cost) continue;
+    if (launch == nullptr) continue;
     kernels.push_back({.name = command.name,
                        .op = describe(launch->op),
-                       .limiter = cost->limiter,
+                       .limiter = cost ? name_of(cost->limiter) : "given",
                        .time = command.time});
   }
   return kernels;
-}
-
-void print_parts(const Breakdown& breakdown) {
-  Table table("lrr");
-  table.add({"Where the step goes", "time", "share"});
-  for (const Part part : values_of<Part>()) {
-    const Seconds time = breakdown.parts[part];
-    if (time.value == 0) continue;
-    table.add({fmt::format("  {}", label_of(part)), to_text(time),
-               to_text(Share{time / breakdown.step})});
-  }
-  table.print();
 }
 
 void print_every_kernel(const std::vector<Kernel>& kernels) {
   Table table("llrl");
   table.add({"Kernels", "op", "time", "limiter"});
   for (const Kernel& kernel : kernels) {
-    table.add({"  " + kernel.name, kernel.op, to_text(kernel.time),
-               std::string(name_of(kernel.limiter))});
+    table.add({"  " + kernel.name, kernel.op, to_text(kernel.time), std::string(kernel.limiter)});
   }
   table.print();
 }
@@ -79,12 +69,13 @@ void print_largest_kernels(const std::vector<Kernel>& kernels) {
   table.add({"Largest kernels", "count", "each", "total", "limiter"});
   for (const auto& [total, count] : std::span(groups).first(std::min(groups.size(), listed_rows))) {
     table.add({"  " + total.op, std::to_string(count), to_text(total.time / count),
-               to_text(total.time), std::string(name_of(total.limiter))});
+               to_text(total.time), std::string(total.limiter)});
   }
   table.print();
 }
 
-void print_text(const Scenario& scenario, const Prediction& prediction, bool all) {
+void print_text(const Scenario& scenario, const Forecast& before, const Forecast& after, bool all) {
+  const Prediction& prediction = after.prediction;
   Table heading("ll");
   add_heading(heading, scenario, prediction);
   heading.print();
@@ -93,29 +84,35 @@ void print_text(const Scenario& scenario, const Prediction& prediction, bool all
              verdict(prediction.breakdown));
   print_notes(scenario.program, prediction, all);
   fmt::print("\n");
+  print_effects(before, after);
+  if (!after.effects.empty()) fmt::print("\n");
   print_timelines({{.title = "", .timeline = &prediction.timeline}});
   fmt::print("\n");
   print_parts(prediction.breakdown);
-  const std::vector<Kernel> kernels = kernels_of(scenario, prediction);
+  fmt::print("\n");
+  print_critical_path(prediction.timeline);
+  const std::vector<Kernel> kernels = kernels_of(after);
   if (kernels.empty()) return;
   fmt::print("\n");
   (all ? print_every_kernel : print_largest_kernels)(kernels);
 }
 
-void print_json(const Scenario& scenario, const Prediction& prediction, bool blocks) {
+void print_json(const Forecast& before, const Forecast& after, bool blocks) {
   JsonWriter json(/*line_depth=*/2);
   json.object([&] {
-    write_machine_names(json, scenario.machine);
-    write_prediction_summary(json, prediction);
-    write_notes(json, scenario.program);
-    if (blocks) write_blocks(json, predict_blocks(scenario.program, scenario.machine.gpu));
+    write_machine_names(json, after.machine);
+    write_prediction_summary(json, after.prediction);
+    write_effects(json, before, after);
+    write_critical_path(json, after.prediction.timeline);
+    write_notes(json, after.program);
+    if (blocks) write_blocks(json, predict_blocks(after.program, after.machine.gpu));
     json.key("kernels").array([&] {
-      for (const Kernel& kernel : kernels_of(scenario, prediction)) {
+      for (const Kernel& kernel : kernels_of(after)) {
         json.object([&] {
           json.member("name", kernel.name);
           json.member("op", kernel.op);
           write_microseconds(json, "predicted_us", kernel.time);
-          json.member("limiter", name_of(kernel.limiter));
+          json.member("limiter", kernel.limiter);
         });
       }
     });
@@ -123,21 +120,46 @@ void print_json(const Scenario& scenario, const Prediction& prediction, bool blo
   fmt::print("{}", json.text());
 }
 
-}  // namespace
-
-void run_predict(const Arguments& arguments) {
-  const Scenario scenario = open_input(arguments.inputs.front(), arguments.overrides).scenario;
-  const Prediction prediction = predict(scenario.program, scenario.machine);
-  if (!arguments.output.empty()) {
-    write_file(arguments.output, write_prediction(scenario, prediction.timeline));
+// A file's reader may give it another --gpu, so it says if that can no longer move its kernels.
+void save(Scenario scenario, const Forecast& forecast, const std::string& path) {
+  if (std::ranges::any_of(forecast.effects, [](const Effect& effect) {
+        return effect.change == Change::kernel && effect.applies;
+      })) {
+    scenario.program.notes.push_back(
+        fmt::format("A kernel what-if has fixed every kernel's duration, as on the {}.",
+                    scenario.machine.gpu.name));
   }
+  write_file(path, write_prediction(scenario, forecast.prediction.timeline));
+}
+
+void predict_workload(const std::string& path, const Arguments& arguments) {
+  const WorkloadJob job{InputFile(path)};
+  if (arguments.as_recorded) {
+    throw InputError({"--as-recorded"},
+                     fmt::format("this is for a profiler's trace, and {} is not one; leave it out, "
+                                 "or see what a capture recorded with \"stepcast compare\"",
+                                 path));
+  }
+  refuse_trace_options(arguments.trace, path);
+
+  const Forecast after = job.forecast(arguments.changes, arguments.overrides);
+  const Forecast before = after.effects.empty() ? after : job.forecast({}, arguments.overrides);
+  const Scenario scenario = scenario_of(after);
+  if (!arguments.output.empty()) save(scenario, after, arguments.output);
   if (arguments.json) {
-    print_json(scenario, prediction, arguments.blocks);
+    print_json(before, after, arguments.blocks);
   } else {
-    print_text(scenario, prediction, arguments.all);
+    print_text(scenario, before, after, arguments.all);
     const Gpu& gpu = scenario.machine.gpu;
     if (arguments.blocks) print_blocks(predict_blocks(scenario.program, gpu), {}, gpu.sms);
   }
+}
+
+}  // namespace
+
+void run_predict(const Arguments& arguments) {
+  const std::string& path = arguments.inputs.front();
+  is_foreign_trace(path) ? run_predict_trace(arguments) : predict_workload(path, arguments);
 }
 
 }  // namespace stepcast

@@ -48,8 +48,12 @@ void print_notes(const Program& program, const Prediction& prediction, bool all)
 }
 
 void write_notes(JsonWriter& json, const Program& program) {
-  json.key("notes").array([&] {
-    for (const std::string& note : program.notes) json.value(note);
+  write_texts(json, "notes", program.notes);
+}
+
+void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts) {
+  json.key(key).array([&] {
+    for (const std::string& text : texts) json.value(text);
   });
 }
 

@@ -24,6 +24,8 @@ void add_machine(Table& table, const Machine& machine);
 void print_notes(const Program& program, const Prediction& prediction, bool all);
 void write_notes(JsonWriter& json, const Program& program);
 
+void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts);
+
 // Such as "2 steps".
 std::string steps_text(int steps);
 

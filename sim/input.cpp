@@ -4,9 +4,11 @@
 
 #include "model/machine/machine_file.hpp"
 #include "model/workload/workload_file.hpp"
+#include "sim/import/import.hpp"
 #include "sim/lower.hpp"
 #include "sim/trace/capture_file.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/what_if/workload_options.hpp"
 
 namespace stepcast {
 namespace {
@@ -36,28 +38,40 @@ Machine overridden(Machine machine, const Overrides& overrides) {
   return with_settings(std::move(machine), overrides.settings);
 }
 
-Input open_input(const std::string& path, const Overrides& overrides) {
-  std::vector<Setting> workload_settings = overrides.settings;
-  std::erase_if(workload_settings, is_machine_setting);
-  const std::string text = read_maybe_gzip(path);
-
-  Input input;
-  Scenario& scenario = input.scenario;
-  if (is_trace(text)) {
-    SavedRun run = read_saved_run(text, path);
-    scenario = run.scenario;
-    scenario.workload = parse_workload(write_workload(run.scenario.workload),
-                                       path + " (its workload)", workload_settings);
-    if (scenario.workload != run.scenario.workload)
-      scenario.program = lower_from(path, scenario.workload);
-    if (run.measurement) input.capture = {std::move(run.scenario), std::move(*run.measurement)};
-  } else {
-    scenario.workload = parse_workload(text, path, workload_settings);
-    scenario.program = lower_from(path, scenario.workload);
-    scenario.machine = default_machine();
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  if (is_foreign_trace(path_)) {
+    throw InputError({path_},
+                     "this is a profiler's trace, and this command takes a workload or a capture; "
+                     "try inspect, predict or advise");
   }
-  scenario.machine = overridden(std::move(scenario.machine), overrides);
-  return input;
+  std::string text = read_maybe_gzip(path_);
+  if (!is_trace(text)) {
+    workload_text_ = std::move(text);
+    return;
+  }
+  SavedRun run = read_saved_run(text, path_);
+  workload_text_ = write_workload(run.scenario.workload);
+  saved_ = run.scenario;
+  if (run.measurement) capture_ = {std::move(run.scenario), std::move(*run.measurement)};
+}
+
+Scenario InputFile::scenario(const Overrides& overrides) const {
+  std::vector<Setting> settings = overrides.settings;
+  std::erase_if(settings, is_machine_setting);
+
+  Scenario scenario;
+  scenario.workload =
+      parse_workload(workload_text_, saved_ ? path_ + " (its workload)" : path_, settings);
+  const bool is_as_saved = saved_ && scenario.workload == saved_->workload;
+  scenario.program = is_as_saved ? saved_->program : lower_from(path_, scenario.workload);
+  scenario.machine = overridden(saved_ ? saved_->machine : default_machine(), overrides);
+  set_as_options(overrides.as_options, scenario);
+  return scenario;
+}
+
+Input open_input(const std::string& path, const Overrides& overrides) {
+  const InputFile file(path);
+  return {.scenario = file.scenario(overrides), .capture = file.capture()};
 }
 
 }  // namespace stepcast

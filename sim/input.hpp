@@ -6,6 +6,7 @@
 
 #include "model/text/document.hpp"
 #include "sim/capture.hpp"
+#include "sim/what_if/changes.hpp"
 
 namespace stepcast {
 
@@ -14,6 +15,8 @@ struct Overrides {
   std::string gpu;
   std::string host;
   std::vector<Setting> settings;
+  // For a command that runs or edits the workload itself: what-ifs, which become its options.
+  Changes as_options;
 };
 
 struct Input {
@@ -26,8 +29,23 @@ struct Input {
 
 Machine overridden(Machine machine, const Overrides& overrides);
 
-// Opens a workload, a capture or a saved prediction, told apart by content. A workload runs on
-// the default preset, and the others on the machine that they hold.
+// A workload, a capture or a saved prediction, told apart by content, and read once.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  // A workload runs on the default preset, and the others on the machine that they hold.
+  Scenario scenario(const Overrides& overrides) const;
+  const std::optional<Capture>& capture() const { return capture_; }
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+  std::string workload_text_;
+  std::optional<Scenario> saved_;
+  std::optional<Capture> capture_;
+};
+
 Input open_input(const std::string& path, const Overrides& overrides = {});
 
 }  // namespace stepcast

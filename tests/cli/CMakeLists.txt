@@ -2,13 +2,17 @@ find_package(simdjson REQUIRED)
 
 stepcast_tests(cli
   SOURCES
+    advise_test.cpp
     calibrate_from_test.cpp
     compare_test.cpp
     examples_test.cpp
     exit_status_test.cpp
+    inspect_test.cpp
     ops_test.cpp
     predict_test.cpp
     run_stepcast.cpp
+    sweep_test.cpp
+    traces_test.cpp
     validate_from_test.cpp
   LIBRARIES stepcast::sim simdjson::simdjson)
 target_compile_definitions(cli-tests PRIVATE STEPCAST_EXECUTABLE="$<TARGET_FILE:stepcast>")

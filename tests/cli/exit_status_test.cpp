@@ -54,6 +54,39 @@ TEST_CASE("a bad setting is reported at its flag") {
              StartsWith("--set gpu.hbm_bandwidth=4: error: hbm_bandwidth has no unit"));
 }
 
+TEST_CASE("a bad what-if or sweep is reported at its flag") {
+  CHECK_THAT(refusal_of({"advise", mlp, "--what-if", "batch=0x"}),
+             StartsWith("--what-if batch=0x: error:"));
+  CHECK_THAT(refusal_of({"sweep", mlp}), ContainsSubstring("--vary is required"));
+  CHECK_THAT(refusal_of({"sweep", mlp, "--vary", "batch=1", "--csv", "--json"}),
+             ContainsSubstring("excludes"));
+}
+
+TEST_CASE("a trace's flags are refused on a workload") {
+  const auto is_refused = [](const std::string& flag) {
+    return StartsWith(flag + ": error: this is for a profiler's trace");
+  };
+  for (const char* flag : {"--steps", "--step", "--device", "--process"}) {
+    for (const char* command : {"predict", "advise", "compare"})
+      CHECK_THAT(refusal_of({command, mlp, flag, "1"}), is_refused(flag));
+  }
+  CHECK_THAT(refusal_of({"predict", mlp, "--measured-step", "3ms"}), is_refused("--measured-step"));
+  CHECK_THAT(refusal_of({"predict", mlp, "--as-recorded"}), is_refused("--as-recorded"));
+}
+
+TEST_CASE("a measured step is a time above zero") {
+  CHECK_THAT(refusal_of({"predict", mlp, "--measured-step", "30"}),
+             ContainsSubstring("has no unit"));
+  CHECK_THAT(refusal_of({"predict", mlp, "--measured-step", "0"}),
+             ContainsSubstring("a microsecond"));
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "comparing a trace with nothing says what to compare it with") {
+  const std::string trace = write("trace.json", R"({"traceEvents": [
+      {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 1, "dur": 2}]})");
+  CHECK_THAT(refusal_of({"compare", trace}), ContainsSubstring("--against AFTER"));
+}
+
 TEST_CASE("comparing a workload says how to make a capture") {
   CHECK_THAT(refusal_of({"compare", mlp}), ContainsSubstring("stepcast measure WORKLOAD -o FILE"));
 }

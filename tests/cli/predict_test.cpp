@@ -1,4 +1,6 @@
 #include "model/text/read_file.hpp"
+#include "sim/analysis/critical_path.hpp"
+#include "sim/trace/capture_file.hpp"
 #include "tests/cli/run_stepcast.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/near.hpp"
@@ -65,6 +67,44 @@ TEST_CASE_METHOD(Predicting, "a saved prediction opens again with the same resul
   const Finished first = predict({"--json", "--set", "batch=64", "-o", path("saved.json.gz")});
   REQUIRE(first.status == 0);
   CHECK(run_stepcast({"predict", path("saved.json.gz"), "--json"}).out == first.out);
+}
+
+TEST_CASE_METHOD(Predicting,
+                 "predict gives a what-if's effect, and its saving on the unchanged step") {
+  std::vector<std::string> flags{"--what-if", "prepare=2x", "--what-if", "kernel:absent=2x"};
+  CHECK_THAT(predict(flags).out, ContainsSubstring("batch/prepare takes 2.50 ms, not 5.00 ms.") &&
+                                     ContainsSubstring("Does not apply. No kernel has") &&
+                                     ContainsSubstring("2.50 ms less"));
+  flags.emplace_back("--json");
+  const Finished outcome = predict(flags);
+  CHECK(outcome.number("/saving_us") == near(2500));
+  CHECK(outcome.number("/step_us_before") == predict({"--json"}).number("/step_us"));
+  CHECK(outcome.text("/what_ifs/0/change") == "prepare");
+}
+
+TEST_CASE_METHOD(Predicting, "predict shows the critical path, whose parts sum to the step") {
+  CHECK_THAT(predict({}).out, ContainsSubstring("CPU: preparing data"));
+  const Finished outcome = predict({"--json"});
+  double sum = 0;
+  for (const std::string_view part : names_of(PathPart{}))
+    sum += outcome.number("/critical_path/parts_us/" + std::string(part));
+  CHECK(sum == near(outcome.number("/step_us")));
+  CHECK(outcome.text("/critical_path/largest/0/name") == "batch/prepare");
+}
+
+TEST_CASE_METHOD(Predicting, "a saved prediction keeps its what-ifs") {
+  const Finished first =
+      predict({"--what-if", "fuse+host=2x+kernel:gemm=2x", "--json", "-o", path("saved.json")});
+  const Finished again = run_stepcast({"predict", path("saved.json"), "--json"});
+  CHECK(again.number("/step_us") == first.number("/step_us"));
+  CHECK_THAT(again.out, ContainsSubstring("fixed every kernel's duration, as on the Round GPU"));
+}
+
+TEST_CASE_METHOD(Predicting, "compare holds a what-if's forecast against a capture, and says so") {
+  const std::string capture = write("capture.json", write_capture(small_capture()));
+  CHECK_THAT(run_stepcast({"compare", capture, "--what-if", "no-sync"}).out,
+             ContainsSubstring("other settings than those that were measured") &&
+                 ContainsSubstring("no longer waits for the GPU at loss.read/sync"));
 }
 
 TEST_CASE_METHOD(Predicting, "predict refuses to overwrite its input") {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+
+namespace stepcast {
+
+// The flags whose values have a syntax of their own, as they were typed.
+struct FlagTexts {
+  std::vector<std::string> settings;
+  std::vector<std::string> what_ifs;
+  std::vector<std::string> axes;
+  std::optional<std::string> measured_step;
+  std::string duration;
+  std::string max_error;
+};
+
+// Fills in the rest of the arguments, and throws an InputError where they make no sense together.
+void read_flag_values(const FlagTexts& texts, Arguments& arguments);
+
+}  // namespace stepcast

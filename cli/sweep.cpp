@@ -1,0 +1,187 @@
+#include "sim/what_if/sweep.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "cli/forecast_report.hpp"
+#include "cli/report.hpp"
+#include "cli/trace_reading.hpp"
+
+namespace stepcast {
+namespace {
+
+using Cells = std::vector<std::string>;
+using Rows = std::vector<SweepRow>;
+
+void append(Cells& cells, const Cells& more) {
+  cells.insert(cells.end(), more.begin(), more.end());
+}
+
+Cells keys_of(const std::vector<Axis>& axes) {
+  Cells keys;
+  for (const Axis& axis : axes) keys.push_back(axis.key);
+  return keys;
+}
+
+// What the row's first advice takes: the remedy, and any partners.
+std::string advised(const Advice& advice) { return word_of(with(advice.partners, *advice.remedy)); }
+
+Seconds saving_of(const Advice& advice, const SweepRow& row) {
+  return row.breakdown.step - advice.step;
+}
+
+void print_heading(const Subject& subject, const Rows& rows, const Changes& changes) {
+  Table table("ll");
+  table.add({"Input", subject.summary()});
+  std::set<Cells> named;
+  const auto add_each = [&](const char* label, auto name, auto source) {
+    for (const SweepRow& row : rows) {
+      const Cells line{label, fmt::format("{} ({})", row.*name, row.*source)};
+      if (row.error.empty() && named.insert(line).second) table.add(line);
+    }
+  };
+  add_each("GPU", &SweepRow::gpu, &SweepRow::gpu_source);
+  add_each("Host", &SweepRow::host, &SweepRow::host_source);
+  if (changes != Changes{})
+    table.add({"What if", fmt::format("{}", fmt::join(words_of(changes), ", "))});
+  table.print();
+  for (const std::string& note : subject.notes()) print_paragraph(note);
+}
+
+Cells text_of(const SweepRow& row, bool advises) {
+  if (!row.error.empty()) return Cells(advises ? 6 : 5, "-");
+  const Breakdown& breakdown = row.breakdown;
+  const Part part = row.largest_part();
+  Cells cells{
+      to_text(breakdown.step), range_text(row.step_low, row.step_high),
+      to_text(breakdown.kernel_time), fmt::format("{:.2f}", row.ratio),
+      fmt::format("{:.0f}% {}", 100 * (breakdown.parts[part] / breakdown.step), label_of(part))};
+  if (!advises) return cells;
+  cells.push_back(row.advice ? fmt::format("{} saves {}", advised(*row.advice),
+                                           to_text(saving_of(*row.advice, row)))
+                             : "none pays");
+  return cells;
+}
+
+// Rows often share a note, so each is printed once, with a number.
+void print_table(const Rows& rows, const Arguments& arguments) {
+  Cells header = keys_of(arguments.axes);
+  append(header, {"step", "likely", "kernels", "ratio", "largest part"});
+  if (arguments.advise) header.emplace_back("top advice");
+  Table table(std::string(arguments.axes.size(), 'l') + "rlrrlll");
+  table.add(header);
+
+  Cells notes;
+  for (const SweepRow& row : rows) {
+    std::string marks;
+    for (const std::string& note : row.error.empty() ? row.notes : Cells{row.error}) {
+      auto known = std::ranges::find(notes, note);
+      if (known == notes.end()) known = notes.insert(known, note);
+      marks += fmt::format("[{}]", known - notes.begin() + 1);
+    }
+    Cells cells = row.values;
+    append(cells, text_of(row, arguments.advise));
+    cells.push_back(marks);
+    table.add(cells);
+  }
+  table.print();
+  if (!notes.empty()) fmt::print("\n");
+  for (std::size_t i = 0; i < notes.size(); ++i)
+    print_labelled(fmt::format("[{}] ", i + 1), notes[i]);
+}
+
+void print_csv_line(Cells cells) {
+  for (std::string& cell : cells) {
+    if (cell.find_first_of(",\"\r\n") == std::string::npos) continue;
+    std::string quoted = "\"";
+    for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+    cell = quoted + '"';
+  }
+  fmt::print("{}\n", fmt::join(cells, ","));
+}
+
+void print_csv(const Rows& rows, const Arguments& arguments) {
+  const auto us = [](Seconds time) { return fmt::format("{:.3f}", in_microseconds(time)); };
+  Cells header = keys_of(arguments.axes);
+  append(header, {"step_us", "step_us_low", "step_us_high", "kernel_us", "ratio", "largest_part"});
+  if (arguments.advise) append(header, {"advice", "saving_us"});
+  append(header, {"notes", "error"});
+  print_csv_line(header);
+
+  for (const SweepRow& row : rows) {
+    Cells cells = row.values;
+    if (row.error.empty()) {
+      append(cells, {us(row.breakdown.step), us(row.step_low), us(row.step_high),
+                     us(row.breakdown.kernel_time), fmt::format("{:.4f}", row.ratio),
+                     std::string(name_of(row.largest_part()))});
+    }
+    if (row.advice) append(cells, {advised(*row.advice), us(saving_of(*row.advice, row))});
+    cells.resize(header.size() - 2);
+    append(cells, {fmt::format("{}", fmt::join(row.notes, " ")), row.error});
+    print_csv_line(cells);
+  }
+}
+
+void write_row(JsonWriter& json, const SweepRow& row) {
+  write_texts(json, "values", row.values);
+  if (!row.error.empty()) {
+    json.member("error", row.error);
+    return;
+  }
+  json.member("gpu", row.gpu);
+  json.member("gpu_source", row.gpu_source);
+  json.member("host", row.host);
+  json.member("host_source", row.host_source);
+  write_breakdown(json, row.breakdown);
+  write_microseconds(json, "step_us_low", row.step_low);
+  write_microseconds(json, "step_us_high", row.step_high);
+  json.member("ratio", row.ratio);
+  json.member("largest_part", name_of(row.largest_part()));
+  write_texts(json, "notes", row.notes);
+  if (!row.advice) return;
+  json.member("advice", advised(*row.advice));
+  write_microseconds(json, "saving_us", saving_of(*row.advice, row));
+}
+
+void print_json(const Subject& subject, const Rows& rows, const std::vector<Axis>& axes) {
+  JsonWriter json(/*line_depth=*/2);
+  json.object([&] {
+    write_texts(json, "keys", keys_of(axes));
+    write_texts(json, "notes", subject.notes());
+    json.key("rows").array([&] {
+      for (const SweepRow& row : rows) json.object([&] { write_row(json, row); });
+    });
+  });
+  fmt::print("{}", json.text());
+}
+
+Rows sweep_with_bar(const Subject& subject, const Arguments& arguments) {
+  const SweepRequest request{arguments.axes, arguments.changes, arguments.overrides,
+                             arguments.advise};
+  if (isatty(STDERR_FILENO) == 0) return sweep(subject, request);
+  ProgressBar bar;
+  return sweep(subject, request, [&](double share) { bar.show("Forecasting", share); });
+}
+
+}  // namespace
+
+void run_sweep(const Arguments& arguments) {
+  const std::string& path = arguments.inputs.front();
+  const auto subject = open_subject(path, arguments.trace, reading_bar(path));
+  const Rows rows = sweep_with_bar(*subject, arguments);
+  if (arguments.json) {
+    print_json(*subject, rows, arguments.axes);
+  } else if (arguments.csv) {
+    for (const std::string& note : subject->notes())
+      fmt::print(stderr, "{}: note: {}\n", path, note);
+    print_csv(rows, arguments);
+  } else {
+    print_heading(*subject, rows, arguments.changes);
+    fmt::print("\n");
+    print_table(rows, arguments);
+  }
+}
+
+}  // namespace stepcast

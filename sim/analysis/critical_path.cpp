@@ -1,0 +1,116 @@
+#include "sim/analysis/critical_path.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/analysis/breakdown.hpp"
+
+namespace stepcast {
+namespace {
+
+PathPart part_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::prepare: return PathPart::prepare;
+    case EventKind::cpu_work: return PathPart::cpu_work;
+    case EventKind::dispatch: return PathPart::dispatch;
+    case EventKind::launch_call:
+    case EventKind::event_call: return PathPart::launch_calls;
+    case EventKind::copy_call: return PathPart::copy_calls;
+    case EventKind::sync_call:
+    case EventKind::thread_wait: return PathPart::syncs;
+    case EventKind::kernel: return PathPart::kernels;
+    default: return PathPart::copies;
+  }
+}
+
+// The event that ends the last step.
+EventId last_event(const Timeline& timeline) {
+  const Step& step = timeline.steps.back();
+  const auto rank = [&](const Event& event) {
+    return std::tuple{event.end <= step.end, event.end, event.step == step.number, event.on_gpu()};
+  };
+  return static_cast<EventId>(std::ranges::max_element(timeline.events, {}, rank) -
+                              timeline.events.begin());
+}
+
+// Follows the links back in time, and keeps what lies inside a window.
+class Walk {
+ public:
+  Walk(const Timeline& timeline, Interval window)
+      : events_(timeline.events), window_(window), cursor_(timeline.steps.back().end) {}
+
+  std::vector<PathStretch> back_from(EventId id) {
+    // A call that awaits its own work is passed twice. Only a damaged file has a longer chain.
+    for (std::size_t links_left = 2 * events_.size(); cursor_ > window_.start; --links_left)
+      id = pass(id, /*has_links=*/links_left > 0);
+    std::ranges::reverse(stretches_);
+    return std::move(stretches_);
+  }
+
+ private:
+  // Accounts for the event and for the wait before it. Returns what it waited for.
+  EventId pass(EventId id, bool has_links) {
+    const Event& event = events_[id];
+    const bool was_blocked = event.until != none && events_[event.until].end <= cursor_;
+    EventId before = was_blocked ? event.until : event.after;
+    if (!has_links) before = none;
+
+    PathPart part = part_of(event.kind);
+    if (event.on_gpu()) {
+      back_to(event.start, part, id);
+      part = before == none || events_[before].on_gpu() ? PathPart::handover : PathPart::latency;
+    }
+    back_to(before != none ? events_[before].end : window_.start, part, id);
+    return before;
+  }
+
+  void back_to(Nanoseconds time, PathPart part, EventId event) {
+    const Interval inside{std::max(time, window_.start), std::min(cursor_, window_.end)};
+    if (inside.start < inside.end) stretches_.push_back({inside, part, event});
+    cursor_ = std::min(cursor_, time);
+  }
+
+  const std::vector<Event>& events_;
+  Interval window_;
+  Nanoseconds cursor_;
+  std::vector<PathStretch> stretches_;
+};
+
+}  // namespace
+
+std::string_view label_of(PathPart part) {
+  constexpr auto labels =
+      names("GPU: kernels", "GPU: copies", "GPU: between kernels", "from call to GPU",
+            "CPU: preparing data", "CPU: dispatch", "CPU: launch calls", "CPU: copy calls",
+            "CPU: syncs and waking", "CPU: other work");
+  static_assert(labels.size() == enum_size<PathPart>);
+  return labels.at(static_cast<std::size_t>(part));
+}
+
+// The chain that ends the last step runs through that step's last kernels, even where the next
+// step's CPU work would have hidden them. Further back it has joined the loop that repeats, so the
+// earliest cycle's length of it is the one to keep.
+std::vector<PathStretch> critical_path(const Timeline& timeline) {
+  const Nanoseconds start = timeline.steps.front().start;
+  return Walk(timeline, {start, start + typical_cycle(timeline).length()})
+      .back_from(last_event(timeline));
+}
+
+PathSummary sum_up_critical_path(const Timeline& timeline) {
+  std::map<std::pair<NameId, PathPart>, Nanoseconds> times;
+  for (const PathStretch& stretch : critical_path(timeline))
+    times[{timeline.events[stretch.event].name, stretch.part}] += stretch.length();
+
+  const Cycle cycle = typical_cycle(timeline);
+  PathSummary summary{.step = to_seconds(cycle.length()) / cycle.steps};
+  for (const auto& [key, total] : times) {
+    const auto [name, part] = key;
+    const Seconds time = to_seconds(total) / cycle.steps;
+    summary.parts[part] += time;
+    summary.commands.push_back({timeline.names[name], part, time});
+  }
+  std::ranges::stable_sort(summary.commands, std::greater{}, &PathSummary::Entry::time);
+  return summary;
+}
+
+}  // namespace stepcast

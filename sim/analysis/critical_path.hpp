@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/timeline.hpp"
+
+namespace stepcast {
+
+// What a stretch of the critical path is spent on.
+enum class PathPart {
+  kernels,
+  copies,
+  handover,  // from one piece of GPU work to the next
+  latency,   // from a call to its work's start
+  prepare,
+  dispatch,
+  launch_calls,
+  copy_calls,
+  syncs,  // not the wait, which belongs to what is awaited, but the call and its waking
+  cpu_work,
+};
+constexpr auto names_of(PathPart /*tag*/) {
+  return names("kernels", "copies", "handover", "latency", "prepare", "dispatch", "launch_calls",
+               "copy_calls", "syncs", "cpu_work");
+}
+
+// For people, such as "CPU: dispatch".
+std::string_view label_of(PathPart part);
+
+struct PathStretch : Interval {
+  PathPart part{};
+  EventId event = none;  // that it is part of, or leads up to
+};
+
+// The chain of events that sets the steady state's pace: each is what the next waited for. The
+// stretches are in order, and as long together as the typical cycle. The timeline must have steps.
+std::vector<PathStretch> critical_path(const Timeline& timeline);
+
+// The critical path of one step, added up.
+struct PathSummary {
+  struct Entry {
+    std::string command;
+    PathPart part{};
+    Seconds time;
+  };
+
+  Seconds step;
+  EnumMap<PathPart, Seconds> parts;  // they sum to `step`
+  std::vector<Entry> commands;       // and so do these; the largest first
+};
+
+PathSummary sum_up_critical_path(const Timeline& timeline);
+
+}  // namespace stepcast

@@ -1,0 +1,14 @@
+target_sources(stepcast_sim PRIVATE
+  ../analysis/critical_path.cpp
+  advice.cpp
+  axes.cpp
+  changes.cpp
+  combinations.cpp
+  faster_host.cpp
+  remedies.cpp
+  saving.cpp
+  subject.cpp
+  sweep.cpp
+  workload_evidence.cpp
+  workload_job.cpp
+  workload_options.cpp)

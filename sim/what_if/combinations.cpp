@@ -1,0 +1,100 @@
+#include "sim/what_if/combinations.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace stepcast {
+namespace {
+
+Changes changes_of(const Combination& combination, Changes given) {
+  if (std::ranges::count(combination, Change::precision, &Remedy::change) > 0)
+    given.precision.reset();
+  std::vector<std::string> words = words_of(given);
+  for (const Remedy* remedy : combination) words.emplace_back(remedy->word);
+  return parse_changes(words);
+}
+
+}  // namespace
+
+Combination with(Combination combination, const Remedy& remedy) {
+  std::erase_if(combination, [&](const Remedy* other) { return other->change == remedy.change; });
+  combination.insert(&remedy);
+  return combination;
+}
+
+Combination without(Combination combination, const Remedy& remedy) {
+  combination.erase(&remedy);
+  return combination;
+}
+
+Combinations::Combinations(const Subject& subject, Changes given, Overrides overrides,
+                           const Forecast& as_given)
+    : subject_(subject), given_(std::move(given)), overrides_(std::move(overrides)) {
+  outcomes_[{}] = {range_of(as_given), as_given.effects};
+  const bool is_in_bf16 = given_.precision == Precision::bf16 ||
+                          (as_given.workload && as_given.workload->precision == Precision::bf16);
+  for (const Remedy& remedy : remedies()) {
+    const Changes changes = changes_of({&remedy}, given_);
+    const bool goes_back =
+        is_in_bf16 && remedy.change == Change::precision && changes.precision == Precision::tf32;
+    if (changes != given_ && !goes_back) candidates_.insert(&remedy);
+  }
+}
+
+const Combinations::Outcome& Combinations::outcome(const Combination& combination) {
+  if (const auto known = outcomes_.find(combination); known != outcomes_.end())
+    return known->second;
+  Forecast forecast = subject_.forecast(changes_of(combination, given_), overrides_);
+  return outcomes_[combination] = {range_of(forecast), std::move(forecast.effects)};
+}
+
+const StepRange& Combinations::range(const Combination& combination) {
+  return outcome(combination).range;
+}
+
+Effect Combinations::effect(const Remedy& remedy, const Combination& others) {
+  const std::vector<Effect>& effects = outcome(with(others, remedy)).effects;
+  const auto found = std::ranges::find(effects, remedy.change, &Effect::change);
+  return found != effects.end() ? *found : Effect{.change = remedy.change};
+}
+
+Share Combinations::gain(const Remedy& remedy, const Combination& others) {
+  return {1 - range(with(others, remedy)).step / range(others).step};
+}
+
+// Each member is charged the least gain, so the score falls only with one that earns its place.
+Seconds Combinations::score(const Combination& combination) {
+  return range(combination).step / std::pow(1 - least_gain.value, real(combination.size()));
+}
+
+// Adds or drops one remedy at a time, while that lowers the score. Where either of two would do,
+// the more disturbing one is tried first, and goes.
+Combination Combinations::improved(Combination combination) {
+  for (bool has_moved = true; has_moved;) {
+    has_moved = false;
+    for (const Remedy* remedy : std::views::reverse(candidates_)) {
+      Combination next =
+          combination.contains(remedy) ? without(combination, *remedy) : with(combination, *remedy);
+      if (score(next) >= score(combination)) continue;
+      combination = std::move(next);
+      has_moved = true;
+    }
+  }
+  return combination;
+}
+
+// Starting from everything keeps the remedies that pay only together, which adding them one by one
+// would never find. But one that does harm can hide another, so no single remedy may beat the
+// result.
+Combination Combinations::best() {
+  Combination everything;
+  Combination single;
+  for (const Remedy* remedy : candidates_) {
+    everything = with(std::move(everything), *remedy);
+    if (score({remedy}) < score(single)) single = {remedy};
+  }
+  const Combination found = improved(everything);
+  return score(found) <= score(single) ? found : improved(single);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "sim/what_if/changes.hpp"
+
+namespace stepcast {
+
+// A change that an engineer can make to a job. A larger batch, a faster host or a faster kernel is
+// a question to ask, and no advice.
+struct Remedy {
+  std::string_view word;  // for --what-if
+  Change change{};
+  std::string_view code;    // in PyTorch; a line or two
+  std::string_view alters;  // what the job then does differently
+};
+
+// Those that disturb a job least come first.
+std::span<const Remedy> remedies();
+
+}  // namespace stepcast

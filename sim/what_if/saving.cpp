@@ -1,0 +1,43 @@
+#include "sim/what_if/saving.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+namespace {
+
+// A doubt that the first forecast has too is a share of both steps, so it touches only that share
+// of their difference. What the second has beyond it counts in full.
+Seconds doubt_between(const StepRange& before, const StepRange& after) {
+  const double shared = before.doubt / before.step;
+  const Seconds difference{std::abs((before.step - after.step).value)};
+  return difference * shared + std::max(after.doubt - after.step * shared, Seconds{});
+}
+
+}  // namespace
+
+StepRange range_of(const Forecast& forecast) {
+  return {.step = forecast.prediction.breakdown.step,
+          .low = forecast.prediction.step_low,
+          .high = forecast.prediction.step_high,
+          .doubt = forecast.doubt,
+          .waits_for_other_ranks = forecast.waits_for_other_ranks};
+}
+
+Saving saving_between(const StepRange& before, const StepRange& after) {
+  const Seconds time = before.step - after.step;
+  if (before.waits_for_other_ranks || after.waits_for_other_ranks) {
+    return {.time = time,
+            .low = std::min(time, Seconds{}),
+            .high = std::max(time, Seconds{}),
+            .waits_for_other_ranks = true};
+  }
+
+  // A machine that is faster than we think is so both before and after.
+  const Seconds if_fast = (before.low + before.doubt) - (after.low + after.doubt);
+  const Seconds if_slow = (before.high - before.doubt) - (after.high - after.doubt);
+  const auto [least, most] = std::minmax({time, if_fast, if_slow});
+  const Seconds doubt = doubt_between(before, after);
+  return {.time = time, .low = least - doubt, .high = most + doubt};
+}
+
+}  // namespace stepcast

@@ -1,0 +1,33 @@
+#include "sim/what_if/subject.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/lift/traced_job.hpp"
+#include "sim/what_if/workload_job.hpp"
+
+namespace stepcast {
+
+void refuse_trace_options(const TraceOptions& options, const std::string& path) {
+  const auto refuse = [&](const char* flag, const auto& value) {
+    if (!value) return;
+    throw InputError(
+        {flag},
+        fmt::format("this is for a profiler's trace, and {} is not one; leave it out", path));
+  };
+  refuse("--measured-step", options.measured_step);
+  refuse("--steps", options.choice.steps);
+  refuse("--step", options.choice.step);
+  refuse("--device", options.choice.device);
+  refuse("--process", options.choice.process);
+}
+
+std::unique_ptr<Subject> open_subject(const std::string& path, const TraceOptions& options,
+                                      const ReadProgress& progress) {
+  if (is_foreign_trace(path))
+    return std::make_unique<TracedJob>(import_trace(path, progress), options, path);
+  InputFile file(path);
+  refuse_trace_options(options, path);
+  return std::make_unique<WorkloadJob>(std::move(file));
+}
+
+}  // namespace stepcast

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/import/import.hpp"
+#include "sim/import/steps.hpp"
+#include "sim/input.hpp"
+#include "sim/predict.hpp"
+#include "sim/what_if/changes.hpp"
+
+namespace stepcast {
+
+// What became of one change that was asked for.
+struct Effect {
+  Change change{};
+  bool applies = false;
+  std::string evidence;           // sentences: what it changed and where, or else why it cannot
+  std::vector<Setting> settings;  // a workload's own options that make the same change
+};
+
+// A step's steady state, after some changes.
+struct Forecast {
+  Program program;
+  Machine machine;
+  Prediction prediction;
+  std::vector<Effect> effects;  // in the order in which they apply
+
+  // Of the step's range on either side, the part that comes from modelling the changes. The rest
+  // is the machine's or the trace's, and moves two forecasts of one subject together.
+  Seconds doubt;
+  // A collective is on the critical path, and its recorded time includes waiting for other ranks.
+  bool waits_for_other_ranks = false;
+
+  std::optional<Workload> workload;  // with the changes; a trace has none
+};
+
+// Something to ask what-ifs of: a workload, a capture or a trace.
+class Subject {
+ public:
+  Subject() = default;
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+  virtual ~Subject() = default;
+
+  // Throws an InputError if an override makes no sense. A change that cannot apply is no error.
+  virtual Forecast forecast(const Changes& changes, const Overrides& overrides) const = 0;
+
+  // A few words on what it is, for a report's heading.
+  virtual std::string summary() const = 0;
+  // What a reader should know before trusting any forecast of it.
+  virtual std::vector<std::string> notes() const = 0;
+};
+
+// What the command line says of a trace.
+struct TraceOptions {
+  TraceChoice choice;
+  std::optional<Seconds> measured_step;  // with no profiler
+};
+
+// Throws an InputError if any option is set, since the file at `path` is no profiler's trace.
+void refuse_trace_options(const TraceOptions& options, const std::string& path);
+
+// Tells the kinds apart by content.
+std::unique_ptr<Subject> open_subject(const std::string& path, const TraceOptions& options = {},
+                                      const ReadProgress& progress = {});
+
+}  // namespace stepcast

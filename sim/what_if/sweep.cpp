@@ -1,0 +1,100 @@
+#include "sim/what_if/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace stepcast {
+namespace {
+
+std::pair<Changes, Overrides> question_of(const std::vector<std::string>& values,
+                                          const SweepRequest& request) {
+  std::vector<std::string> words = words_of(request.changes);
+  Overrides overrides = request.overrides;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string& key = request.axes[i].key;
+    if (key == "what-if") {
+      words.push_back(values[i]);
+    } else if (key == "gpu") {
+      overrides.gpu = values[i];
+    } else if (key == "host") {
+      overrides.host = values[i];
+    } else {
+      overrides.settings.push_back({key, values[i]});
+    }
+  }
+  return {parse_changes(words), overrides};
+}
+
+std::vector<std::string> notes_on(const Forecast& forecast) {
+  std::vector<std::string> notes;
+  for (const Effect& effect : forecast.effects) {
+    if (!effect.applies) {
+      notes.push_back(
+          fmt::format("{} does not apply. {}", name_of(effect.change), effect.evidence));
+    } else if (effect.change == Change::batch && !forecast.workload) {
+      notes.push_back(effect.evidence);  // only it says that a trace's memory was not checked
+    }
+  }
+  const Bytes needed = forecast.prediction.peak_memory;
+  if (needed > forecast.machine.gpu.memory) {
+    notes.push_back(fmt::format("It needs {} of the GPU's {}, so it does not fit.", to_text(needed),
+                                to_text(forecast.machine.gpu.memory)));
+  }
+  if (forecast.waits_for_other_ranks)
+    notes.emplace_back("A collective is on the critical path, so another rank may set the pace.");
+  return notes;
+}
+
+SweepRow row_of(const std::vector<std::string>& values, const Forecast& forecast) {
+  return {.values = values,
+          .gpu = forecast.machine.gpu.name,
+          .gpu_source = forecast.machine.gpu.source,
+          .host = forecast.machine.host.name,
+          .host_source = forecast.machine.host.source,
+          .breakdown = forecast.prediction.breakdown,
+          .step_low = forecast.prediction.step_low,
+          .step_high = forecast.prediction.step_high,
+          .notes = notes_on(forecast)};
+}
+
+SweepRow forecast_row(const std::vector<std::string>& values, const Subject& subject,
+                      const SweepRequest& request) {
+  const auto [changes, overrides] = question_of(values, request);
+  if (!request.advises) return row_of(values, subject.forecast(changes, overrides));
+
+  const Plan plan = advise(subject, changes, overrides);
+  SweepRow row = row_of(values, plan.as_given);
+  if (!plan.best.empty()) row.advice = plan.advice.front();
+  return row;
+}
+
+}  // namespace
+
+Part SweepRow::largest_part() const {
+  return std::ranges::max(values_of<Part>(), {}, [&](Part part) { return breakdown.parts[part]; });
+}
+
+std::vector<SweepRow> sweep(const Subject& subject, const SweepRequest& request,
+                            const std::function<void(double)>& progress) {
+  const std::vector<std::vector<std::string>> combinations = combinations_of(request.axes);
+  std::vector<SweepRow> rows;
+  std::optional<Seconds> first_step;
+  std::exception_ptr first_error;
+  for (const std::vector<std::string>& values : combinations) {
+    if (progress) progress(real(rows.size()) / real(combinations.size()));
+    try {
+      SweepRow& row = rows.emplace_back(forecast_row(values, subject, request));
+      first_step = first_step.value_or(row.breakdown.step);
+      row.ratio = row.breakdown.step / *first_step;
+    } catch (const InputError& error) {
+      rows.push_back({.values = values, .error = error.what()});
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  if (!first_step) std::rethrow_exception(first_error);
+  return rows;
+}
+
+}  // namespace stepcast

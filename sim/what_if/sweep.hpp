@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/what_if/advice.hpp"
+#include "sim/what_if/axes.hpp"
+
+namespace stepcast {
+
+struct SweepRow {
+  std::vector<std::string> values;  // by axis
+  std::string error;                // why it cannot be forecast; then the rest is empty
+
+  std::string gpu;  // by name, and where its figures came from
+  std::string gpu_source;
+  std::string host;
+  std::string host_source;
+  Breakdown breakdown;
+  Seconds step_low;
+  Seconds step_high;
+  double ratio{};                  // of its step to that of the first row that has one
+  std::vector<std::string> notes;  // changes that do not apply, and memory that does not suffice
+  std::optional<Advice> advice;    // the top one, if it was asked for and any pays
+
+  Part largest_part() const;
+};
+
+struct SweepRequest {
+  std::vector<Axis> axes;
+  Changes changes;      // in every row
+  Overrides overrides;  // in every row, unless an axis has the same key
+  bool advises = false;
+};
+
+// A row for each combination of the axes' values. `progress` is told the share that is done. If no
+// row at all can be forecast, throws the first one's InputError.
+std::vector<SweepRow> sweep(const Subject& subject, const SweepRequest& request,
+                            const std::function<void(double)>& progress = {});
+
+}  // namespace stepcast

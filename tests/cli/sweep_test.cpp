@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "tests/cli/run_stepcast.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/near.hpp"
+
+namespace stepcast {
+namespace {
+
+constexpr const char* workload = STEPCAST_SOURCE_DIR "/examples/launch-bound.yaml";
+
+Finished sweep(std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {"sweep", workload});
+  return run_stepcast(flags);
+}
+
+TEST_CASE("a sweep's row is what predict gives with the same flags") {
+  const Finished rows = sweep({"--vary", "gpu=h100,a100", "--vary", "batch=64,4096", "--vary",
+                               "what-if=none,fuse+graph", "--what-if", "pinned", "--json"});
+  const Finished last = run_stepcast({"predict", workload, "--gpu", "a100", "--set", "batch=4096",
+                                      "--what-if", "pinned+fuse+graph", "--json"});
+  CHECK(rows.text("/keys/1") == "batch");
+  CHECK(rows.text("/rows/7/values/1") == "4096");
+  CHECK(rows.text("/rows/7/gpu") == last.text("/gpu"));
+  CHECK(rows.number("/rows/7/step_us") == last.number("/step_us"));
+  CHECK(rows.number("/rows/7/ratio") ==
+        near(last.number("/step_us") / rows.number("/rows/0/step_us"), 1e-5));
+}
+
+TEST_CASE("a sweep's table names its machines, and explains a row in a footnote") {
+  const Finished outcome = sweep({"--vary", "gpu=h100,h10", "--advise"});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, ContainsSubstring("H100 SXM (preset") &&
+                              ContainsSubstring("idle: launching") &&
+                              ContainsSubstring("graph saves") &&
+                              ContainsSubstring("[1] --gpu h10: error: no such preset"));
+}
+
+TEST_CASE("a sweep's CSV has a line for each row, with commas and quotes escaped") {
+  const Finished outcome = sweep({"--vary", "layers=[relu, gelu],[rleu]", "--csv"});
+  CHECK_THAT(
+      outcome.out,
+      StartsWith(
+          "layers,step_us,step_us_low,step_us_high,kernel_us,ratio,largest_part,notes,error\n"
+          "\"[relu, gelu]\",") &&
+          ContainsSubstring("\n[rleu],,,,,,,,\"") && ContainsSubstring(R"(""relu"")"));
+  CHECK(std::ranges::count(outcome.out, '\n') == 3);
+}
+
+TEST_CASE("a sweep in which no row can be forecast is bad input") {
+  const Finished outcome = sweep({"--vary", "bacth=1,2"});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, ContainsSubstring(R"(did you mean "batch"?)"));
+}
+
+}  // namespace
+}  // namespace stepcast
