@@ -1,0 +1,18 @@
+#pragma once
+
+// The stages that turn a Recording into a Trace, in the order in which they run.
+
+#include "sim/import/recording.hpp"
+
+namespace stepcast {
+
+// Sets aside the records whose times cannot be right, and moves the rest to start at time zero.
+void settle_times(Recording& recording);
+
+// Makes the trace's lanes, places and devices, and renumbers the records' lanes to match.
+void lay_out_lanes(Recording& recording);
+
+// Makes the trace's events out of the records, which it uses up, and joins work to its calls.
+void join_events(Recording& recording);
+
+}  // namespace stepcast

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sim/import/import.hpp"
+
+struct gzFile_s;
+
+namespace stepcast {
+
+// A view that slides over a file's content, plain or gzip, so that little of it is in memory.
+class FileWindow {
+ public:
+  explicit FileWindow(const std::string& path, ReadProgress progress = {});
+
+  // What has been read and not yet consumed. A zero byte follows it.
+  std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  void consume(std::size_t bytes) { begin_ += bytes; }
+
+  // Lengthens the text, to twice its length or more, and moves it. False at the file's end.
+  bool extend();
+
+  // Consumes up to the next of these JSON keys and its colon. Returns it, or else nothing.
+  std::string_view skip_past_key(std::span<const std::string_view> keys);
+
+  bool is_gzip() const;
+  bool is_damaged() const { return damaged_; }  // in its gzip data, so far
+
+ private:
+  std::string path_;
+  ReadProgress progress_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::uintmax_t file_size_ = 0;  // zero for a pipe
+  std::string buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  bool damaged_ = false;
+};
+
+}  // namespace stepcast

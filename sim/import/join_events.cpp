@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <tuple>
+
+#include "sim/import/assemble.hpp"
+#include "sim/import/call_names.hpp"
+
+namespace stepcast {
+namespace {
+
+// Old traces round times to this.
+constexpr Nanoseconds rounding{1000};
+
+// Of calls that begin together, one that takes no time was first, and a longer one holds a shorter.
+bool comes_before(const CallRecord& a, const CallRecord& b) {
+  if (a.start != b.start) return a.start < b.start;
+  return std::tuple(a.end != a.start, b.end, a.correlation) <
+         std::tuple(b.end != b.start, a.end, b.correlation);
+}
+
+class Joiner {
+ public:
+  explicit Joiner(Recording& recording)
+      : recording_(recording),
+        trace_(recording.trace),
+        events_(recording.trace.timeline.events),
+        latest_call_(recording.trace.places.size(), none) {
+    const Names& names = trace_.timeline.names;
+    for (NameId name = 0; name < names.size(); ++name) kinds_.push_back(kind_of_call(names[name]));
+  }
+
+  void join() {
+    merge_records();
+    trace_.facts.resize(events_.size());
+    std::ranges::stable_sort(calls_);
+    link_work();
+    count_launches_without_work();
+    for (const SyncRecord& sync : recording_.syncs) link_sync(sync);
+    adopt_unfed_streams();
+  }
+
+ private:
+  const std::string& name_of(NameId name) const { return trace_.timeline.names[name]; }
+
+  void merge_records() {
+    std::vector<CallRecord> calls = std::move(recording_.calls);
+    std::vector<WorkRecord>& work = recording_.work;
+    std::ranges::stable_sort(calls, comes_before);
+    std::ranges::stable_sort(work, {}, &WorkRecord::start);
+    events_.reserve(calls.size() + work.size());
+    calls_.reserve(calls.size());
+    auto call = calls.begin();
+    for (const WorkRecord& record : work) {
+      for (; call != calls.end() && call->start <= record.start; ++call) add_call(*call);
+      add_event(record, record.kind);
+    }
+    for (; call != calls.end(); ++call) add_call(*call);
+  }
+
+  EventId add_event(const CallRecord& record, EventKind kind) {
+    events_.push_back({{record.start, record.end}, record.lane, kind, Phase{}, record.name});
+    return static_cast<EventId>(events_.size()) - 1;
+  }
+
+  void add_call(const CallRecord& call) {
+    EventId& latest = latest_call_[call.lane];
+    const bool overlaps = latest != none && call.start < events_[latest].end;
+    const EventKind kind = kinds_[call.name];
+    if (overlaps && call.end <= events_[latest].end &&
+        (kind == EventKind::cpu_work || is_driver_call(name_of(call.name)))) {
+      recording_.faults.add(Fault::nested_call);
+      if (events_[latest].kind == EventKind::cpu_work) events_[latest].kind = kind;
+    } else {
+      if (overlaps) {
+        if (events_[latest].end - call.start > rounding)
+          recording_.faults.add(Fault::overlapping_call);
+        events_[latest].end = call.start;
+      }
+      latest = add_event(call, kind);
+    }
+    if (call.correlation != 0) calls_.emplace_back(call.correlation, latest);
+  }
+
+  // Each process numbers its own calls. Where a record does not say which process it is from, its
+  // call is the last of that number to have begun by its time.
+  EventId find_call(Correlation correlation, std::int64_t process, Nanoseconds time) const {
+    EventId found = none;
+    auto entry = std::ranges::lower_bound(calls_, std::pair(correlation, none));
+    for (; entry != calls_.end() && entry->first == correlation; ++entry) {
+      const Event& call = events_[entry->second];
+      if (process != none && trace_.places[call.lane].process != process) continue;
+      if (found != none && call.start > time) break;
+      found = entry->second;
+    }
+    return found;
+  }
+
+  void link_work() {
+    const std::vector<Place> as_recorded = trace_.places;
+    auto record = recording_.work.begin();
+    for (EventId id = 0; id < std::ssize(events_); ++id) {
+      Event& work = events_[id];
+      if (!work.on_gpu()) continue;
+      trace_.facts[id] = {.direction = record->direction,
+                          .pageable = record->pageable,
+                          .bytes = record->bytes,
+                          .blocks = record->blocks,
+                          .threads = record->threads};
+      work.call = find_call(record->correlation, as_recorded[work.lane].process, work.start);
+      if (work.call != none) {
+        attach(work, events_[work.call]);
+      } else if (!was_queued_before_recording(*record, as_recorded[work.lane].process)) {
+        recording_.faults.add(Fault::work_without_call);
+      }
+      ++record;
+    }
+    recording_.work = std::vector<WorkRecord>();
+  }
+
+  void attach(const Event& work, Event& call) {
+    if (work.start + rounding < call.start) recording_.faults.add(Fault::work_before_call);
+    const bool launches = work.kind != EventKind::copy || call.kind == EventKind::launch_call;
+    call.kind = launches ? EventKind::launch_call : EventKind::copy_call;
+    std::int64_t& process = trace_.places[work.lane].process;
+    if (process == none) process = trace_.places[call.lane].process;
+  }
+
+  // Correlations count up, so its number is below those of all its process's calls.
+  bool was_queued_before_recording(const WorkRecord& work, std::int64_t process) {
+    const auto [first, is_new] = first_correlations_.try_emplace(process);
+    if (is_new) {
+      const auto entry = std::ranges::find_if(calls_, [&](const auto& call) {
+        return process == none || trace_.places[events_[call.second].lane].process == process;
+      });
+      if (entry != calls_.end()) first->second = entry->first;
+    }
+    return work.correlation != 0 && work.correlation < first->second;
+  }
+
+  void count_launches_without_work() {
+    std::vector<bool> has_work(events_.size());
+    for (const Event& event : events_) {
+      if (event.call != none) has_work[event.call] = true;
+    }
+    for (EventId id = 0; id < std::ssize(events_); ++id) {
+      const Event& call = events_[id];
+      if (call.kind == EventKind::launch_call && !has_work[id] && is_launch(name_of(call.name)))
+        recording_.faults.add(Fault::launch_without_work);
+    }
+  }
+
+  void link_sync(const SyncRecord& sync) {
+    const EventId call = find_call(sync.correlation, sync.process, sync.time);
+    if (call == none) {
+      recording_.faults.add(Fault::sync_without_call);
+      return;
+    }
+    // A query of an event has a record too, though it waits for nothing.
+    const Event& event = events_[call];
+    if (event.kind != EventKind::sync_call && event.kind != EventKind::event_call) return;
+    const std::int64_t process = trace_.places[event.lane].process;
+    EventFacts& facts = trace_.facts[call];
+    facts.stream = sync.stream;
+    facts.awaited_stream = sync.awaited_stream;
+    facts.awaited_call = find_call(sync.awaited_call, process, event.start);
+    for (const LaneId stream : {sync.stream, sync.awaited_stream}) {
+      if (stream != none && trace_.places[stream].process == none)
+        trace_.places[stream].process = process;
+    }
+  }
+
+  // A stream that no recorded call feeds goes to the process that makes the first call.
+  void adopt_unfed_streams() {
+    const auto call = std::ranges::find(events_, false, &Event::on_gpu);
+    const std::int64_t process = call == events_.end() ? 0 : trace_.places[call->lane].process;
+    for (Place& place : trace_.places) {
+      if (place.device != none && place.process == none) place.process = process;
+    }
+  }
+
+  Recording& recording_;
+  Trace& trace_;
+  std::vector<Event>& events_;
+  std::vector<EventId> latest_call_;  // by lane
+  std::vector<EventKind> kinds_;      // of a call, by its name
+  std::vector<std::pair<Correlation, EventId>> calls_;
+  std::map<std::int64_t, Correlation> first_correlations_;  // by process
+};
+
+}  // namespace
+
+void join_events(Recording& recording) { Joiner(recording).join(); }
+
+}  // namespace stepcast

@@ -1,0 +1,80 @@
+#pragma once
+
+// What the reader of each format hands over: a file's records, in any order and not yet joined.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/import/faults.hpp"
+#include "sim/import/trace.hpp"
+
+namespace stepcast {
+
+// The number that a call shares with what it caused. Zero is none.
+using Correlation = std::int64_t;
+
+// A thread or a stream, as the file numbers it.
+struct Track {
+  std::int64_t process = none;  // which PyTorch does not give for a stream
+  int device = none;            // of a stream
+  std::int64_t id{};
+
+  bool on_gpu() const { return device != none; }
+  auto operator<=>(const Track&) const = default;
+};
+
+struct CallRecord : Interval {
+  Correlation correlation{};
+  LaneId lane{};
+  NameId name{};
+};
+
+struct WorkRecord : CallRecord {
+  EventKind kind{};
+  Direction direction = Direction::on_device;
+  bool pageable = false;
+  Bytes bytes;
+  std::int32_t blocks{};
+  std::int32_t threads{};
+};
+
+struct SyncRecord {
+  Nanoseconds time;
+  std::int64_t process = none;
+  Correlation correlation{};
+  LaneId stream = none;
+  LaneId awaited_stream = none;
+  Correlation awaited_call{};
+};
+
+// The times of a record that has none.
+constexpr Interval untimed{{0}, {-1}};
+
+struct Recording {
+  // Its format, names, scopes, operands, devices and metadata. Scopes have no parents yet.
+  Trace trace;
+  std::vector<CallRecord> calls;
+  std::vector<WorkRecord> work;
+  std::vector<SyncRecord> syncs;
+  std::map<Track, LaneId> lanes;  // numbered as they were met
+  std::map<Track, std::string> thread_names;
+  FaultCounts faults;
+
+  LaneId lane_of(const Track& track) {
+    return lanes.try_emplace(track, static_cast<LaneId>(lanes.size())).first->second;
+  }
+};
+
+// The product of a grid's or a block's extents, or zero if it makes no sense.
+inline std::int32_t launch_size(double product) {
+  return product >= 1 && product <= INT32_MAX ? static_cast<std::int32_t>(product) : 0;
+}
+
+// A device's number, or zero if it makes no sense.
+inline int device_number(std::int64_t written) {
+  return written >= 0 && written <= INT32_MAX ? static_cast<int>(written) : 0;
+}
+
+}  // namespace stepcast

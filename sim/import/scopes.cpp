@@ -1,0 +1,79 @@
+#include "sim/import/scopes.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace stepcast {
+namespace {
+
+// Old traces round times to this.
+constexpr Nanoseconds rounding{1000};
+
+// A `with` block opens its range inside one Python function and closes it inside another, so
+// functions give way to ranges. A step's mark gives way to nothing.
+int firmness(const Scope& scope) {
+  if (scope.kind == Scope::Kind::python) return 0;
+  return scope.kind == Scope::Kind::step ? 2 : 1;
+}
+
+bool comes_before(const Scope& a, const Scope& b) {
+  if (a.start != b.start) return a.start < b.start;
+  return a.end != b.end ? a.end > b.end : firmness(a) > firmness(b);
+}
+
+// `later` begins inside `earlier` and ends after it. Shortens one, so that they nest or part.
+void untangle(Scope& earlier, Scope& later, FaultCounts& faults) {
+  const Nanoseconds shared = earlier.end - later.start;
+  const Nanoseconds overhang = later.end - earlier.end;
+  const bool earlier_yields =
+      firmness(earlier) == firmness(later) ? shared < overhang : firmness(earlier) < firmness(later);
+  if (firmness(earlier) > 0 && firmness(later) > 0 && std::min(shared, overhang) > rounding)
+    faults.add(Fault::overlapping_scope);
+  if (earlier_yields) {
+    earlier.end = later.start;
+  } else {
+    later.end = earlier.end;
+  }
+}
+
+void find_parents(Trace& trace, FaultCounts& faults) {
+  std::vector<Scope>& scopes = trace.scopes;
+  std::vector<ScopeId> latest(trace.timeline.lanes.size(), none);
+  for (ScopeId id = 0; id < std::ssize(scopes); ++id) {
+    Scope& scope = scopes[id];
+    ScopeId open = std::exchange(latest[scope.lane], id);
+    for (; open != none; open = scopes[open].parent) {
+      Scope& outer = scopes[open];
+      if (outer.end > scope.start && outer.end < scope.end) untangle(outer, scope, faults);
+      if (outer.end > scope.start) break;
+    }
+    scope.parent = open;
+  }
+}
+
+void place_calls(Trace& trace) {
+  const std::vector<Scope>& scopes = trace.scopes;
+  std::vector<ScopeId> innermost(trace.timeline.lanes.size(), none);
+  ScopeId next = 0;
+  for (EventId id = 0; id < std::ssize(trace.facts); ++id) {
+    const Event& call = trace.timeline.events[id];
+    if (call.on_gpu()) continue;
+    for (; next < std::ssize(scopes) && scopes[next].start <= call.start; ++next)
+      innermost[scopes[next].lane] = next;
+    // Calls and scopes are timed by different clocks, so a call may overhang its scope a little.
+    const Nanoseconds middle = call.start + Nanoseconds{(call.length().count + 1) / 2};
+    ScopeId& scope = innermost[call.lane];
+    while (scope != none && scopes[scope].end < middle) scope = scopes[scope].parent;
+    trace.facts[id].scope = scope;
+  }
+}
+
+}  // namespace
+
+void nest_scopes(Trace& trace, FaultCounts& faults) {
+  std::ranges::stable_sort(trace.scopes, comes_before);
+  find_parents(trace, faults);
+  place_calls(trace);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/timeline.hpp"
+
+namespace stepcast {
+
+// Indices into a Trace's lists, or `none`.
+using ScopeId = int;
+using OperandsId = int;
+
+// One argument of an operator, as PyTorch records it with record_shapes=True.
+struct Operand {
+  using Shape = std::vector<std::int64_t>;
+
+  std::string type;           // such as "c10::BFloat16", "Scalar" or "TensorList"; may be empty
+  std::vector<Shape> shapes;  // one, which is empty if it is no tensor; or one for each of a list
+  Shape strides;              // of a single tensor, where they were recorded
+  std::string value;          // of a scalar or a list of them, such as "[2, 2]"
+
+  auto operator<=>(const Operand&) const = default;
+};
+using Operands = std::vector<Operand>;
+
+// A range on a host thread. Those of one thread nest.
+struct Scope : Interval {
+  enum class Kind { op, annotation, step, python };
+
+  LaneId lane{};
+  Kind kind{};
+  NameId name{};
+  ScopeId parent = none;
+  OperandsId operands = none;
+};
+
+// What a trace says of an event, beyond what every timeline does.
+struct EventFacts {
+  ScopeId scope = none;  // of a call: the innermost one around it
+
+  // Of a sync, or of a stream's wait for an event, where the trace has synchronisation records.
+  LaneId stream = none;          // that is synchronised, or that waits
+  LaneId awaited_stream = none;  // on which the event was recorded
+  EventId awaited_call = none;   // that recorded it
+
+  // Of a copy or a memset.
+  Direction direction = Direction::on_device;
+  bool pageable = false;  // one end of it is
+  Bytes bytes;
+
+  // Of a kernel; zero where they were not recorded.
+  std::int32_t blocks{};
+  std::int32_t threads{};  // in a block
+};
+
+// Where a lane ran.
+struct Place {
+  std::int64_t process{};  // of a stream: the one whose calls feed it
+  int device = none;       // of a stream
+};
+
+// A GPU, as far as the trace describes it. What it leaves out is zero.
+struct TracedDevice {
+  int id{};
+  std::string name;
+  int sms{};
+  int compute_major{};
+  int compute_minor{};
+  Bytes memory;
+  Bandwidth hbm_peak;
+};
+
+// One kind of fault in a file, and what the reader did about it.
+struct Repair {
+  std::string what;  // a sentence, with the count in it
+  std::int64_t count{};
+};
+
+// Another tool's recording, as it was recorded.
+struct Trace {
+  std::string format;  // such as "PyTorch profiler JSON"
+
+  // Every API call and all GPU work, in order of start, from time zero. An event's `name` is the
+  // call's or the kernel's own, and GPU work has its `call` if that was recorded. A call that
+  // neither queues work, nor records or awaits an event, nor syncs, is cpu_work. It has no steps.
+  Timeline timeline;
+  std::vector<EventFacts> facts;  // by event
+  std::vector<Place> places;      // by lane
+
+  std::vector<Scope> scopes;       // in order of start, each after its parent
+  std::vector<Operands> operands;  // each distinct list once
+
+  std::vector<TracedDevice> devices;  // all that have work
+  int world_size = 1;
+  std::optional<Seconds> measured_step;  // with no profiler, if the job stored it in the trace
+  std::vector<Repair> repairs;
+};
+
+}  // namespace stepcast

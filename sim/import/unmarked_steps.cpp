@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "model/statistics.hpp"
+#include "sim/import/call_names.hpp"
+#include "sim/import/faults.hpp"
+#include "sim/import/repetition.hpp"
+#include "sim/import/step_finders.hpp"
+
+namespace stepcast {
+namespace {
+
+// The calls that give a step its shape: those with GPU work, and the syncs.
+struct Outline {
+  std::vector<EventId> calls;
+  Nanoseconds limit{INT64_MAX};  // where the profiler's closing sync begins
+};
+
+Outline outline_of(const Trace& trace, const std::vector<EventId>& work, std::int64_t process) {
+  const std::vector<Event>& events = trace.timeline.events;
+  const auto syncs_device = [&](EventId id) {
+    return events[id].kind == EventKind::sync_call &&
+           is_device_sync(trace.timeline.names[events[id].name]);
+  };
+  const EventId last_launch = events[work.back()].call;
+  Outline outline;
+  bool steps_sync_device = false;
+  auto next = work.begin();
+  for (EventId id = events[work.front()].call; id < std::ssize(events); ++id) {
+    const auto first = next;
+    while (next != work.end() && events[*next].call == id) ++next;
+    const bool syncs =
+        events[id].kind == EventKind::sync_call && trace.places[events[id].lane].process == process;
+    if (next == first && !syncs) continue;
+    outline.calls.push_back(id);
+    steps_sync_device |= id < last_launch && syncs_device(id);
+  }
+  // The last sync of the device is the profiler's. One before it may be the step's own.
+  while (syncs_device(outline.calls.back())) {
+    outline.limit = events[outline.calls.back()].start;
+    outline.calls.pop_back();
+    if (steps_sync_device) break;
+  }
+  return outline;
+}
+
+std::vector<Symbol> symbols_of(const Trace& trace, const std::vector<EventId>& work,
+                               const Outline& outline, bool with_grids) {
+  const std::vector<Event>& events = trace.timeline.events;
+  std::vector<Symbol> symbols;
+  auto next = work.begin();
+  for (const EventId call : outline.calls) {
+    Symbol symbol{static_cast<std::uint64_t>(events[call].name),
+                  events[call].kind == EventKind::sync_call};
+    // A sum, since a graph's kernels may run in any order.
+    for (; next != work.end() && events[*next].call == call; ++next) {
+      const EventFacts& facts = trace.facts[*next];
+      const std::array parts{events[*next].name, with_grids ? facts.blocks : 0};
+      symbol.identity +=
+          std::hash<std::string_view>()({reinterpret_cast<const char*>(&parts), sizeof parts});
+      symbol.meets_host |= facts.direction != Direction::on_device;
+    }
+    symbols.push_back(symbol);
+  }
+  return symbols;
+}
+
+// Grids tell layers of different sizes apart, but they change with every batch of some jobs.
+std::vector<int> repeats_of(const Trace& trace, const std::vector<EventId>& work,
+                            const Outline& outline) {
+  std::vector<int> cuts = find_repeats(symbols_of(trace, work, outline, /*with_grids=*/true));
+  return cuts.empty() ? find_repeats(symbols_of(trace, work, outline, /*with_grids=*/false)) : cuts;
+}
+
+// Whole repeats where they go round, and otherwise equal numbers of calls.
+std::vector<int> cuts_into(int count, const std::vector<int>& repeats, std::int64_t calls) {
+  const std::int64_t found = std::ssize(repeats) - 1;
+  const bool divides = found > 0 && found % count == 0;
+  std::vector<int> cuts;
+  for (std::int64_t step = 0; step <= count; ++step) {
+    cuts.push_back(divides ? repeats[step * found / count]
+                           : static_cast<int>(divide_up(step * calls, count)));
+  }
+  return cuts;
+}
+
+std::vector<TracedStep> steps_at(const std::vector<int>& cuts, const Outline& outline,
+                                 const Timeline& timeline) {
+  const auto call = [&](int index) -> const Event& { return timeline.events[outline.calls[index]]; };
+  std::vector<TracedStep> steps;
+  std::vector<Nanoseconds> pauses;  // between a step's last call and the next one's first
+  for (int number = 0; number + 1 < std::ssize(cuts); ++number) {
+    const int next = cuts[number + 1];
+    const Event& last = call(next - 1);
+    Nanoseconds end = std::max(last.end, last.start + Nanoseconds{1});
+    if (next < std::ssize(outline.calls)) {
+      pauses.push_back(std::max(Nanoseconds{}, call(next).start - last.end));
+      end = call(next).start;
+    } else if (!pauses.empty()) {
+      end = std::max(end, std::min(end + median(pauses), outline.limit));
+    }
+    steps.push_back({{call(cuts[number]).start, end}, number});
+  }
+  return steps;
+}
+
+}  // namespace
+
+void find_unmarked_steps(const Trace& trace, const std::vector<EventId>& work,
+                         std::optional<int> count, const std::string& file, TracedSteps& chosen) {
+  const Outline outline = outline_of(trace, work, chosen.process);
+  const int calls = static_cast<int>(outline.calls.size());
+  if (count && (*count < 1 || *count > calls)) {
+    throw InputError({file}, fmt::format("it cannot hold {} steps; give --steps from 1 to {}, the "
+                                         "number of its launches, copies and syncs",
+                                         *count, calls));
+  }
+
+  std::vector<int> cuts = repeats_of(trace, work, outline);
+  if (count) {
+    cuts = cuts_into(*count, cuts, calls);
+    chosen.source = TracedSteps::Source::count;
+    chosen.notes.push_back(
+        fmt::format("The trace was cut into {}, as --steps asks.", counted(*count, "step")));
+  } else if (!cuts.empty()) {
+    chosen.source = TracedSteps::Source::repetition;
+    chosen.notes.push_back(fmt::format(
+        "The trace has no step marks, but its kernels repeat {} times. That is the shortest "
+        "period, and a step may be several of them: --steps N overrides it.",
+        cuts.size() - 1));
+  } else {
+    cuts = {0, calls};
+    chosen.source = TracedSteps::Source::whole_trace;
+    chosen.notes.emplace_back(
+        "The trace has no step marks and does not repeat, so the whole of it is taken as one "
+        "step: --steps N overrides that.");
+  }
+  chosen.steps = steps_at(cuts, outline, trace.timeline);
+}
+
+}  // namespace stepcast
