@@ -18,8 +18,8 @@ std::string largest_in(PathPart part, const PathSummary& path) {
   constexpr std::size_t longest_name = 34;
   const auto largest = std::ranges::find(path.commands, part, &PathSummary::Entry::part);
   const auto others = std::ranges::count(path.commands, part, &PathSummary::Entry::part) - 1;
-  const std::string name = fmt::format("{:.{}}{}", largest->command, longest_name,
-                                       largest->command.size() > longest_name ? "…" : "");
+  std::string name = fmt::format("{:.{}}{}", largest->command, longest_name,
+                                 largest->command.size() > longest_name ? "…" : "");
   if (others == 0) return name;
   return fmt::format("{} ({}), {} more", name, to_text(largest->time), others);
 }

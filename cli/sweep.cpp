@@ -51,7 +51,6 @@ void print_heading(const Subject& subject, const Rows& rows, const Changes& chan
 }
 
 Cells text_of(const SweepRow& row, bool advises) {
-  if (!row.error.empty()) return Cells(advises ? 6 : 5, "-");
   const Breakdown& breakdown = row.breakdown;
   const Part part = row.largest_part();
   Cells cells{
@@ -82,7 +81,8 @@ void print_table(const Rows& rows, const Arguments& arguments) {
       marks += fmt::format("[{}]", known - notes.begin() + 1);
     }
     Cells cells = row.values;
-    append(cells, text_of(row, arguments.advise));
+    if (row.error.empty()) append(cells, text_of(row, arguments.advise));
+    cells.resize(header.size(), "-");
     cells.push_back(marks);
     table.add(cells);
   }
