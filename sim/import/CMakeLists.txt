@@ -1,5 +1,6 @@
 target_sources(stepcast_sim PRIVATE
   call_names.cpp
+  capture_trace.cpp
   database.cpp
   faults.cpp
   file_window.cpp
@@ -16,5 +17,6 @@ target_sources(stepcast_sim PRIVATE
   scopes.cpp
   settle_times.cpp
   steps.cpp
+  summary.cpp
   text.cpp
   unmarked_steps.cpp)

@@ -27,7 +27,7 @@ Wording wording_of(Fault fault) {
     case Fault::bare_word: return {"Ignored an unquoted word, such as N/A, in {}."};
     case Fault::bare_quote: return {"Took unescaped quotes as part of the text in {}."};
     case Fault::bare_backslash: return {"Took unescaped backslashes as part of the text in {}."};
-    case Fault::control_character: return {"Kept unescaped control characters in {}.", "name"};
+    case Fault::control_character: return {"Put spaces for control characters in {}.", "name"};
     case Fault::invalid_utf8: return {"Replaced bytes that are not UTF-8 in {}.", "name"};
     case Fault::unreadable_shapes: return {"Set aside the unreadable shapes of {}.", "operator"};
     case Fault::unknown_event:
@@ -46,7 +46,7 @@ Wording wording_of(Fault fault) {
     case Fault::work_without_call:
       return {"Found no call for {}; such work is in the totals, but in no step.", "GPU operation"};
     case Fault::launch_without_work:
-      return {"Found no GPU work for {}: captured in a graph, or lost by the profiler.",
+      return {"Found no GPU work for {}: the recording ended first or lost it, or a graph took it.",
               "launch call"};
     case Fault::work_before_call:
       return {"Kept the times of {} that began before being launched: the clocks disagree.",

@@ -104,13 +104,20 @@ bool explains(const Fit& fit, Tolerance tolerance, int size) {
   };
   const auto odd_ones = std::ranges::count_if(fit.differences, is_odd);
   if (real(odd_ones) > tolerance.odd_ones * real(fit.differences.size())) return false;
-  if (!is_odd(fit.strange_in_head) && !is_odd(fit.strange_in_tail)) return true;
+
+  // The ends may differ as much as the stretches do.
+  double usual = tolerances.front().difference * fit.period;
+  for (const int difference : fit.differences) {
+    if (!is_odd(difference)) usual = std::max(usual, real(difference));
+  }
+  const bool ends_as_usual = fit.strange_in_tail <= usual;
+  if (ends_as_usual && fit.strange_in_head <= usual) return true;
 
   // A set-up may come before the steps, and a summary after them. But one pass through a stack of
   // layers looks the same, so a strange ending needs another sign that these are steps.
   const bool mostly_repeats = 3 * (fit.strange_in_head + fit.strange_in_tail) < size;
   return tolerance.odd_ones > 0 && mostly_repeats && fit.anchors.size() > 2 &&
-         (fit.meets_host || !is_odd(fit.strange_in_tail));
+         (fit.meets_host || ends_as_usual);
 }
 
 // An anchor may be anywhere in a step. A profiler is most often stopped between two steps, so the

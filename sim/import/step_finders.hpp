@@ -20,4 +20,7 @@ bool find_marked_steps(const Trace& trace, const std::vector<EventId>& work, Tra
 void find_unmarked_steps(const Trace& trace, const std::vector<EventId>& work,
                          std::optional<int> count, const std::string& file, TracedSteps& chosen);
 
+// Throws an InputError at `file` if there is no such step.
+void keep_only_step(int number, TracedSteps& chosen, const std::string& file);
+
 }  // namespace stepcast

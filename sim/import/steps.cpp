@@ -142,7 +142,9 @@ void note_work_left_out(const Trace& trace, std::int64_t outside_steps, TracedSt
   }
 }
 
-void keep_only(int number, TracedSteps& chosen, const std::string& file) {
+}  // namespace
+
+void keep_only_step(int number, TracedSteps& chosen, const std::string& file) {
   std::vector<int> numbers;
   numbers.reserve(chosen.steps.size());
   for (const TracedStep& step : chosen.steps) numbers.push_back(step.number);
@@ -152,8 +154,6 @@ void keep_only(int number, TracedSteps& chosen, const std::string& file) {
                                          listed(numbers)));
   }
 }
-
-}  // namespace
 
 TracedSteps find_steps(const Trace& trace, const TraceChoice& choice, const std::string& file) {
   TracedSteps chosen = choose_owner(trace, choice, file);
@@ -173,7 +173,7 @@ TracedSteps find_steps(const Trace& trace, const TraceChoice& choice, const std:
 
   const int kept = drop_stubs(chosen, count_work(trace, work, chosen.steps));
   note_work_left_out(trace, std::ssize(work) - kept, chosen);
-  if (choice.step) keep_only(*choice.step, chosen, file);
+  if (choice.step) keep_only_step(*choice.step, chosen, file);
   return chosen;
 }
 

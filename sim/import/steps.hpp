@@ -33,6 +33,9 @@ struct TracedSteps {
   std::vector<TracedStep> steps;   // in order, each with GPU work; never empty
   std::vector<std::string> notes;  // how they were found, and what was left out
 };
+constexpr auto names_of(TracedSteps::Source /*tag*/) {
+  return names("marks", "repetition", "count", "whole_trace");
+}
 
 // With nothing chosen, takes the process and the device with the most GPU time. Throws an
 // InputError at `file` if the choice is not in the trace, or if no GPU work has a call.

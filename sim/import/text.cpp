@@ -9,7 +9,7 @@
 namespace stepcast {
 namespace {
 
-bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }
 
 // The backslashes of C:\temp\new.py would all pass for escapes.
 bool starts_with_bare_drive(std::string_view text) {
@@ -24,9 +24,7 @@ std::optional<std::string> parsed(const std::string& text) {
   return std::string(meaning);
 }
 
-}  // namespace
-
-std::string as_utf8(std::string_view bytes, FaultSet& faults) {
+std::string valid_utf8(std::string_view bytes, FaultSet& faults) {
   if (simdjson::validate_utf8(bytes)) return std::string(bytes);
   faults.add(Fault::invalid_utf8);
   std::string text;
@@ -40,12 +38,30 @@ std::string as_utf8(std::string_view bytes, FaultSet& faults) {
   return text;
 }
 
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    // U+0080 to U+009F are control characters too.
+    const bool ends_wide_control = shown.ends_with('\xC2') && static_cast<unsigned char>(c) < 0xA0;
+    if (ends_wide_control) shown.pop_back();
+    shown += is_control(c) || ends_wide_control ? ' ' : c;
+  }
+  return shown;
+}
+
+std::string as_utf8(std::string_view bytes, FaultSet& faults) {
+  if (std::ranges::any_of(bytes, is_control)) faults.add(Fault::control_character);
+  return printable(valid_utf8(bytes, faults));
+}
+
 std::string unescaped(std::string_view written, FaultSet& faults) {
   std::string text = as_utf8(written, faults);
-  if (std::ranges::any_of(text, is_control)) faults.add(Fault::control_character);
   if (text.find('\\') == std::string::npos) return text;
   // A writer that left one thing unescaped left them all: the \t of \Users\train.py is no tab.
-  if (auto meaning = parsed(text); meaning && !starts_with_bare_drive(text)) return *meaning;
+  if (const auto meaning = parsed(text); meaning && !starts_with_bare_drive(text))
+    return as_utf8(*meaning, faults);
   faults.add(Fault::bare_backslash);
   return text;
 }

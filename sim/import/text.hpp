@@ -8,10 +8,13 @@
 
 namespace stepcast {
 
-// With U+FFFD for each byte that is not part of a character.
+// With a space for each control character, which could command a terminal. The text is UTF-8.
+std::string printable(std::string_view text);
+
+// Printable UTF-8, with U+FFFD for each byte that is not part of a character.
 std::string as_utf8(std::string_view bytes, FaultSet& faults);
 
-// What a JSON string means, as UTF-8, even if its writer escaped nothing.
+// What a JSON string means, as printable UTF-8, even if its writer escaped nothing.
 std::string unescaped(std::string_view written, FaultSet& faults);
 
 // A trace repeats a few thousand texts millions of times. This works out each one's id once.

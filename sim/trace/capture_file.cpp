@@ -118,8 +118,8 @@ SavedRun read_saved_run(const std::string& text, const std::string& file) {
   const std::optional<JsonValue> own = root.is_object() ? root.find("stepcast") : std::nullopt;
   if (!own) {
     throw InputError({file},
-                     "this trace was not saved by stepcast, and other tools' traces are not "
-                     "supported; give a workload, or a capture from \"stepcast measure\"");
+                     "this trace was not saved by stepcast; give it to predict, advise or inspect, "
+                     "or give this command a workload or a capture from \"stepcast measure\"");
   }
   require_format(*own, "capture", capture_format_version);
 

@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/report.hpp"
+#include "cli/trace_reading.hpp"
+#include "model/statistics.hpp"
+#include "model/text/quantity_text.hpp"
+#include "sim/import/capture_trace.hpp"
+#include "sim/import/summary.hpp"
+#include "sim/import/text.hpp"
+
+namespace stepcast {
+namespace {
+
+struct Inspection {
+  Trace trace;
+  TraceSummary summary;
+  TracedSteps found;  // with no steps if the trace has none
+  bool foreign = true;
+};
+
+Inspection inspect(const std::string& path, const TraceChoice& choice) {
+  Inspection result{.foreign = !is_own_trace(path)};
+  if (result.foreign) {
+    result.trace = read_trace(path);
+    const bool has_steps = std::ranges::any_of(
+        result.trace.timeline.events, [](const Event& event) { return event.call != none; });
+    if (has_steps || choice.process || choice.device || choice.steps || choice.step)
+      result.found = find_steps(result.trace, choice, path);
+  } else {
+    CaptureTrace capture = read_capture_as_trace(path, choice);
+    result.trace = std::move(capture.trace);
+    result.found = std::move(capture.steps);
+  }
+  result.summary = summarize(result.trace);
+  return result;
+}
+
+struct Spread {
+  Nanoseconds least, median, most;
+};
+
+Spread spread_of(const std::vector<TracedStep>& steps) {
+  std::vector<Nanoseconds> lengths;
+  lengths.reserve(steps.size());
+  for (const TracedStep& step : steps) lengths.push_back(step.length());
+  return {std::ranges::min(lengths), median(lengths), std::ranges::max(lengths)};
+}
+
+std::string percent_of(Nanoseconds part, Nanoseconds whole) {
+  return fmt::format("{:.0f}%", whole.count == 0 ? 0 : 100 * real(part.count) / real(whole.count));
+}
+
+std::string describe(const TracedDevice& device) {
+  std::string text = device.name.empty() ? "not named in the trace" : printable(device.name);
+  if (device.sms > 0) text += fmt::format(", {} SMs", device.sms);
+  if (device.memory.value > 0) text += ", " + to_text(device.memory);
+  return text;
+}
+
+// What only some traces have: its name, its key in JSON, and whether this one does.
+std::array<std::tuple<const char*, const char*, bool>, 4> details_of(const TraceSummary& summary) {
+  return {{{"operators", "has_operators", summary.has_operators},
+           {"shapes", "has_shapes", summary.has_shapes},
+           {"Python stacks", "has_stacks", summary.has_stacks},
+           {"sync records", "has_sync_records", summary.has_sync_records}}};
+}
+
+void print_contents(const Inspection& inspection) {
+  const auto& [trace, summary, found, foreign] = inspection;
+  Table table("ll");
+  table.add({"Format", trace.format});
+  for (const TracedDevice& device : trace.devices)
+    table.add({fmt::format("GPU {}", device.id), describe(device)});
+  if (foreign && !summary.processes.empty()) {
+    table.add({summary.processes.size() == 1 ? "Process" : "Processes",
+               fmt::format("{}{}", fmt::join(summary.processes, ", "),
+                           trace.world_size > 1
+                               ? fmt::format(", in a job of {} ranks", trace.world_size)
+                               : "")});
+  }
+  table.add({"Events", fmt::format("{}, {} cop{}, {}, {}", counted(summary.kernels, "kernel"),
+                                   summary.copies, summary.copies == 1 ? "y" : "ies",
+                                   counted(summary.memsets, "memset"),
+                                   counted(summary.calls, "API call"))});
+  if (summary.gpu_span.count > 0) {
+    table.add({"GPU time", fmt::format("busy for {} of {} ({}); kernels sum to {}",
+                                       to_text(summary.gpu_busy), to_text(summary.gpu_span),
+                                       percent_of(summary.gpu_busy, summary.gpu_span),
+                                       to_text(summary.kernel_time))});
+  }
+  std::vector<const char*> present;
+  std::vector<const char*> absent;
+  for (const auto& [name, key, has] : details_of(summary)) (has ? present : absent).push_back(name);
+  if (foreign && !present.empty()) table.add({"Has", fmt::to_string(fmt::join(present, ", "))});
+  if (foreign && !absent.empty()) table.add({"Lacks", fmt::to_string(fmt::join(absent, ", "))});
+  if (trace.measured_step)
+    table.add({"Measured", to_text(*trace.measured_step) + " a step, with no profiler"});
+  if (!trace.repairs.empty())
+    table.add({"Repairs", counted(std::ssize(trace.repairs), "kind") + "; see the warnings"});
+  table.print();
+}
+
+std::size_t shown_of(std::size_t rows, bool all) { return all ? rows : std::min(rows, listed_rows); }
+
+void print_rest(std::size_t rows, bool all) {
+  if (const std::size_t rest = rows - shown_of(rows, all); rest > 0)
+    fmt::print("And {} more; --all lists them.\n", rest);
+}
+
+void print_steps(const TracedSteps& found, bool all) {
+  if (found.steps.empty()) {
+    fmt::print("\nIt has no steps, since it has no GPU work with a launch call.\n");
+    return;
+  }
+  const Spread spread = spread_of(found.steps);
+  fmt::print("\n{} of {}", counted(std::ssize(found.steps), "step"), to_text(spread.median));
+  if (found.steps.size() > 1)
+    fmt::print(" (median), from {} to {}", to_text(spread.least), to_text(spread.most));
+  fmt::print(", with the profiler on\n");
+
+  Table table("rrrr");
+  table.add({"Step", "Time", "Kernels", "Kernel time"});
+  for (const TracedStep& step : std::span(found.steps).first(shown_of(found.steps.size(), all))) {
+    table.add({std::to_string(step.number), to_text(step.length()), std::to_string(step.kernels),
+               to_text(step.kernel_time)});
+  }
+  table.print();
+  print_rest(found.steps.size(), all);
+  for (const std::string& note : found.notes) fmt::print("{}\n", note);
+}
+
+// A kernel's signature can run to thousands of characters, and begins with what tells least.
+std::string shortened(std::string name) {
+  constexpr std::size_t longest = 70;
+  for (const std::string_view noise : {"void ", "at::native::", "(anonymous namespace)::"}) {
+    for (auto at = name.find(noise); at != std::string::npos; at = name.find(noise, at))
+      name.erase(at, noise.size());
+  }
+  if (name.size() <= longest) return name;
+  std::size_t length = longest - 3;
+  while ((name[length] & 0xC0) == 0x80) --length;  // within a UTF-8 character
+  return name.substr(0, length) + "...";
+}
+
+void print_kernels(const Inspection& inspection, bool all) {
+  const std::vector<KernelTotal>& kernels = inspection.summary.by_name;
+  if (kernels.empty()) return;
+  Table table("rrrl");
+  table.add({"Time", "Share", "Runs", "Kernel, over the whole trace"});
+  for (const KernelTotal& kernel : std::span(kernels).first(shown_of(kernels.size(), all))) {
+    table.add({to_text(kernel.time), percent_of(kernel.time, inspection.summary.kernel_time),
+               std::to_string(kernel.count),
+               shortened(printable(inspection.trace.timeline.names[kernel.name]))});
+  }
+  fmt::print("\n");
+  table.print();
+  print_rest(kernels.size(), all);
+}
+
+void write_time(JsonWriter& json, std::string_view key, Nanoseconds time) {
+  write_microseconds(json, key, to_seconds(time));
+}
+
+void write_objects(JsonWriter& json, std::string_view key, const auto& items, const auto& write) {
+  json.key(key).array([&] {
+    for (const auto& item : items) json.object([&] { write(item); });
+  });
+}
+
+void write_steps(JsonWriter& json, const TracedSteps& found) {
+  if (!found.steps.empty()) {
+    const Spread spread = spread_of(found.steps);
+    json.member("process", found.process);
+    json.member("device", found.device);
+    json.member("steps_from", name_of(found.source));
+    write_time(json, "step_us", spread.median);
+    write_time(json, "step_us_min", spread.least);
+    write_time(json, "step_us_max", spread.most);
+  }
+  write_objects(json, "steps", found.steps, [&](const TracedStep& step) {
+    json.member("number", step.number);
+    write_time(json, "step_us", step.length());
+    json.member("kernels", step.kernels);
+    write_time(json, "kernel_us", step.kernel_time);
+  });
+  write_texts(json, "notes", found.notes);
+}
+
+void write_inspection(JsonWriter& json, const Inspection& inspection) {
+  const Trace& trace = inspection.trace;
+  const TraceSummary& summary = inspection.summary;
+  json.member("format", trace.format);
+  json.member("kernels", summary.kernels);
+  json.member("copies", summary.copies);
+  json.member("memsets", summary.memsets);
+  json.member("calls", summary.calls);
+  write_time(json, "kernel_us", summary.kernel_time);
+  write_time(json, "gpu_busy_us", summary.gpu_busy);
+  write_time(json, "gpu_span_us", summary.gpu_span);
+  write_objects(json, "devices", trace.devices, [&](const TracedDevice& device) {
+    json.member("id", device.id);
+    json.member("name", device.name);
+  });
+  json.key("processes").array([&] {
+    for (const std::int64_t process : summary.processes) json.value(process);
+  });
+  json.member("world_size", trace.world_size);
+  for (const auto& [name, key, has] : details_of(summary)) json.member(key, has);
+  if (trace.measured_step) write_microseconds(json, "measured_step_us", *trace.measured_step);
+  write_steps(json, inspection.found);
+  write_objects(json, "repairs", trace.repairs, [&](const Repair& repair) {
+    json.member("what", repair.what);
+    json.member("count", repair.count);
+  });
+  write_objects(json, "kernels_by_name", summary.by_name, [&](const KernelTotal& kernel) {
+    json.member("name", trace.timeline.names[kernel.name]);
+    json.member("count", kernel.count);
+    write_time(json, "kernel_us", kernel.time);
+  });
+}
+
+}  // namespace
+
+void run_inspect(const Arguments& arguments) {
+  const Inspection inspection = inspect(arguments.inputs.front(), arguments.trace.choice);
+  if (arguments.json) {
+    JsonWriter json(/*line_depth=*/2);
+    json.object([&] { write_inspection(json, inspection); });
+    fmt::print("{}", json.text());
+    return;
+  }
+  print_contents(inspection);
+  print_steps(inspection.found, arguments.all);
+  print_kernels(inspection, arguments.all);
+}
+
+}  // namespace stepcast
