@@ -14,6 +14,7 @@ dependencies:
   - fmt=12
   - simdjson=4
   - zlib=1
+  - libsqlite=3
   - cli11=2
   - catch2=3
   - imgui=1.92

@@ -7,6 +7,11 @@
 namespace stepcast {
 
 void run_predict(const Arguments& arguments);
+void run_predict_trace(const Arguments& arguments);
+void run_advise(const Arguments& arguments);
+void run_sweep(const Arguments& arguments);
+void run_inspect(const Arguments& arguments);
+void run_compare_against(const Arguments& arguments);
 void run_ops(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 void run_calibrate_from(const Arguments& arguments);

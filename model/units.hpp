@@ -60,6 +60,9 @@ struct Nanoseconds {
   friend constexpr Nanoseconds operator-(Nanoseconds a, Nanoseconds b) {
     return {a.count - b.count};
   }
+  friend Nanoseconds operator*(Nanoseconds a, double factor) {
+    return {std::llround(static_cast<double>(a.count) * factor)};
+  }
   constexpr Nanoseconds& operator+=(Nanoseconds other) { return *this = *this + other; }
 };
 

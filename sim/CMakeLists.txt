@@ -1,4 +1,5 @@
 find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 stepcast_library(sim
@@ -7,6 +8,7 @@ stepcast_library(sim
   analysis/gaps.cpp
   analysis/infer_waits.cpp
   analysis/reaction.cpp
+  analysis/totals.cpp
   analysis/validation.cpp
   engine/engine.cpp
   engine/host_thread.cpp
@@ -38,4 +40,9 @@ stepcast_library(sim
   trace/program_json.cpp
   trace/timeline_json.cpp
   trace/trials_file.cpp)
-target_link_libraries(stepcast_sim PUBLIC stepcast::model PRIVATE simdjson::simdjson ZLIB::ZLIB)
+add_subdirectory(import)
+add_subdirectory(lift)
+add_subdirectory(what_if)
+target_link_libraries(stepcast_sim
+  PUBLIC stepcast::model
+  PRIVATE simdjson::simdjson SQLite3::SQLite3 ZLIB::ZLIB)

@@ -15,6 +15,7 @@ namespace stepcast {
 using ThreadId = int;
 using StreamId = int;
 using MarkId = int;
+constexpr int none = -1;
 
 // The program's own CPU time, such as preparing a batch.
 struct CpuWork {
@@ -42,11 +43,15 @@ struct StopIf {
 };
 
 struct Launch {
+  // A trace's memsets, and its copies within the GPU or a graph, queue up as kernels do.
+  enum class Kind { kernel, copy, memset };
+
   Op op;
   std::vector<BufferId> reads;
   std::vector<BufferId> writes;
   StreamId stream = 0;
   std::optional<Nanoseconds> recorded;  // a known duration, which stands in for the Op's cost
+  Kind kind = Kind::kernel;
 
   bool operator==(const Launch&) const = default;
 };
@@ -65,6 +70,7 @@ struct Copy {
   BufferId from{};
   BufferId to{};
   StreamId stream = 0;
+  std::optional<Nanoseconds> recorded;  // a known duration, which stands in for the link's rate
 
   bool operator==(const Copy&) const = default;
 };
@@ -95,6 +101,16 @@ struct Synchronize {
   bool operator==(const Synchronize&) const = default;
 };
 
+// What a trace showed of a call, when nothing held it up. It stands in for the host's figures.
+struct Observed {
+  Nanoseconds call;
+  Nanoseconds latency;             // from its return to its work's start; below zero if that is first
+  std::optional<Nanoseconds> gap;  // behind earlier work on its stream; below zero if they overlap
+  std::optional<Nanoseconds> wake;  // if it waits for the GPU: from that work's end to its return
+
+  bool operator==(const Observed&) const = default;
+};
+
 struct Command {
   using Action =
       std::variant<CpuWork, Launch, Copy, Record, Wait, Synchronize, LaunchGraph, StopIf, CpuOp>;
@@ -105,6 +121,10 @@ struct Command {
   Nanoseconds dispatch;  // a framework's CPU time before the call, which goes when the call goes
   ThreadId thread = 0;
   int step = 0;  // within the cycle
+
+  // Only a command that was lifted from a trace has these.
+  std::optional<Observed> observed;
+  int origin = none;  // an index into its Job's origins
 
   bool operator==(const Command&) const = default;
 };

@@ -57,6 +57,12 @@ EventKind host_kind(const Command& command) {
   return std::visit(kind_of, command.action);
 }
 
+EventKind gpu_kind(const Command& command) {
+  const auto* launch = std::get_if<Launch>(&command.action);
+  if (launch == nullptr || launch->kind == Launch::Kind::copy) return EventKind::copy;
+  return launch->kind == Launch::Kind::memset ? EventKind::memset : EventKind::kernel;
+}
+
 void mark_steps(Timeline& timeline) {
   const bool has_gpu_work = std::ranges::any_of(
       timeline.events, [](const Event& event) { return event.on_gpu() && event.step != none; });

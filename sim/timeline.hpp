@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/program.hpp"
@@ -14,17 +15,21 @@ namespace stepcast {
 using EventId = int;
 using LaneId = int;
 using NameId = int;
-constexpr int none = -1;
 
 // Each distinct name is stored once. The empty name is number 0.
 class Names {
  public:
   NameId add(std::string_view name);
   const std::string& operator[](NameId id) const { return names_[id]; }
+  int size() const { return static_cast<int>(names_.size()); }
 
  private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name
+  };
+
   std::vector<std::string> names_{""};
-  std::map<std::string, NameId, std::less<>> ids_{{"", 0}};
+  std::unordered_map<std::string, NameId, Hash, std::equal_to<>> ids_{{"", 0}};
 };
 
 // A row of the timeline: a host thread, or a GPU stream.
@@ -96,6 +101,9 @@ LaneId lane_of_stream(const Program& program, StreamId stream);
 
 // The kind of the event that a command makes on its own thread.
 EventKind host_kind(const Command& command);
+
+// The kind of the event that a launch or a copy makes on its stream.
+EventKind gpu_kind(const Command& command);
 
 // Whether the command is all CPU time, and makes no call.
 inline bool is_cpu_only(const Command& command) {

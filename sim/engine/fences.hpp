@@ -23,6 +23,7 @@ inline Moment later(Moment a, Moment b) { return b.time > a.time ? b : a; }
 constexpr Moment long_ago{.time = {INT64_MIN / 2}};
 
 using FenceId = int;
+constexpr FenceId no_fence = 0;  // reached long ago
 
 // All waiting is for a fence: a moment that is unknown until the simulation gets there.
 class Fences {
@@ -46,7 +47,7 @@ class Fences {
   }
 
  private:
-  std::vector<std::optional<Moment>> moments_;
+  std::vector<std::optional<Moment>> moments_{long_ago};
 };
 
 }  // namespace stepcast

@@ -24,7 +24,9 @@ std::optional<Moment> HostThread::next_move() const {
   // News from the GPU takes a while to reach a sleeping call. News from a thread does not.
   const bool from_gpu = stage_ == Stage::leave_call && awaited->cause != none &&
                         simulation_.timeline.events[awaited->cause].on_gpu();
-  return later(now_, *awaited + (from_gpu ? simulation_.sync_latency : Nanoseconds{}));
+  const Nanoseconds delay =
+      from_gpu ? timing().sync_latency.value_or(simulation_.sync_latency) : Nanoseconds{};
+  return later(now_, *awaited + delay);
 }
 
 void HostThread::move(Moment moment) {
@@ -52,7 +54,7 @@ void HostThread::enter_call() {
   call_ = add_event(host_kind(command()));
   now_.cause = call_;
   if (const auto stream = queues_on()) {
-    waits_for_ = simulation_.streams.room_on(*stream);
+    waits_for_ = {simulation_.streams.room_on(*stream)};
     take_place_on(*stream);
     stage_ = Stage::submit;
     return;
@@ -63,7 +65,7 @@ void HostThread::enter_call() {
   if (const auto* sync = std::get_if<Synchronize>(&command().action)) {
     waits_for_ = simulation_.streams.drained(sync->stream);
   } else if (const auto* wait = std::get_if<Wait>(&command().action)) {
-    waits_for_ = awaited_mark(*wait);
+    waits_for_ = {awaited_mark(*wait)};
   } else {
     simulation_.fences.reach(simulation_.marks[cycle_][std::get<Record>(command().action).mark],
                              now_);
@@ -77,10 +79,9 @@ void HostThread::take_place_on(StreamId stream) {
 
   const auto* wait = std::get_if<Wait>(&command().action);
   if (record != nullptr || wait != nullptr) {
-    Streams::Item item{.waits_for = wait != nullptr ? awaited_mark(*wait) : std::vector<FenceId>{},
-                       .done = done_};
-    item.waits_for.push_back(arrived_);
-    simulation_.streams.enqueue(stream, std::move(item));
+    simulation_.streams.enqueue(stream, {.mark = wait != nullptr ? awaited_mark(*wait) : no_fence,
+                                         .arrived = arrived_,
+                                         .done = done_});
     return;
   }
 
@@ -97,7 +98,7 @@ Streams::Item HostThread::work_of(std::size_t place, StreamId stream, FenceId do
   const Timing& timing = timings_[own_[place]];
   Event work = simulation_.timeline.events[call_];
   work.lane = lane_of_stream(simulation_.program, stream);
-  work.kind = timing.copy_engine ? EventKind::copy : EventKind::kernel;
+  work.kind = gpu_kind(commands_[own_[place]]);
   work.phase = commands_[own_[place]].phase;
   work.name = names_[place];
   work.call = call_;
@@ -106,14 +107,15 @@ Streams::Item HostThread::work_of(std::size_t place, StreamId stream, FenceId do
           .duration = timing.on_gpu,
           .gap = timing.gap,
           .copy_engine = timing.copy_engine,
-          .waits_for = {arrived_},
+          .arrived = arrived_,
           .done = done};
 }
 
 void HostThread::submit(Moment room) {
   if (room.time > now_.time) simulation_.timeline.events[call_].until = room.cause;
   now_.time = room.time + timing().call;
-  simulation_.fences.reach(arrived_, now_ + simulation_.launch_latency);
+  simulation_.fences.reach(arrived_, 
+                           now_ + timing().launch_latency.value_or(simulation_.launch_latency));
   if (timing().blocks) waits_for_ = {done_};
   stage_ = Stage::leave_call;
 }
@@ -130,10 +132,9 @@ std::optional<StreamId> HostThread::queues_on() const {
   return stream_of(command());
 }
 
-std::vector<FenceId> HostThread::awaited_mark(const Wait& wait) const {
+FenceId HostThread::awaited_mark(const Wait& wait) const {
   const int cycle = wait.previous_cycle ? cycle_ - 1 : cycle_;
-  if (cycle < 0) return {};
-  return {simulation_.marks[cycle][wait.mark]};
+  return cycle < 0 ? no_fence : simulation_.marks[cycle][wait.mark];
 }
 
 EventId HostThread::add_event(EventKind kind) {

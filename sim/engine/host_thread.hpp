@@ -40,7 +40,7 @@ class HostThread {
 
   const Timing& timing() const { return timings_[own_[next_]]; }
   std::optional<StreamId> queues_on() const;
-  std::vector<FenceId> awaited_mark(const Wait& wait) const;
+  FenceId awaited_mark(const Wait& wait) const;
 
   void work();
   void enter_call();

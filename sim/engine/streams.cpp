@@ -9,15 +9,15 @@ Streams::Streams(const Program& program, const Timings& timings, Fences& fences,
       streams_(program.streams.size()),
       engines_free_(enum_size<Direction>, long_ago) {}
 
-void Streams::enqueue(StreamId stream, Item item, bool takes_place) {
+void Streams::enqueue(StreamId stream, const Item& item, bool takes_place) {
   if (takes_place) streams_[stream].issued.push_back(item.done);
-  streams_[stream].queue.push_back(std::move(item));
+  streams_[stream].queue.push_back(item);
 }
 
-std::vector<FenceId> Streams::room_on(StreamId stream) const {
+FenceId Streams::room_on(StreamId stream) const {
   const std::vector<FenceId>& issued = streams_[stream].issued;
-  if (std::ssize(issued) < timings_.queue_depth) return {};
-  return {issued[issued.size() - timings_.queue_depth]};
+  if (std::ssize(issued) < timings_.queue_depth) return no_fence;
+  return issued[issued.size() - timings_.queue_depth];
 }
 
 std::vector<FenceId> Streams::drained(std::optional<StreamId> stream) const {
@@ -33,28 +33,32 @@ std::optional<Moment> Streams::next_start(StreamId stream) const {
   const Stream& state = streams_[stream];
   if (state.queue.empty()) return std::nullopt;
   const Item& item = state.queue.front();
-  const std::optional<Moment> awaited = fences_.all_reached(item.waits_for);
+  const std::optional<Moment> awaited = fences_.all_reached(std::array{item.mark, item.arrived});
   if (!awaited) return std::nullopt;
 
   const Nanoseconds usual_gap = item.event ? timings_.kernel_gap : Nanoseconds{};
-  const Moment start = later(
-      state.free + (state.ran_kernel_last ? item.gap.value_or(usual_gap) : usual_gap), *awaited);
+  Moment free = state.free + (state.ran_engine_copy_last ? usual_gap : item.gap.value_or(usual_gap));
+  // Recorded kernels can overlap, but they start in order.
+  free.time = std::max(free.time, state.last_start);
+  const Moment start = later(free, *awaited);
   return item.copy_engine ? later(start, engines_free_[*item.copy_engine]) : start;
 }
 
 void Streams::start_next(StreamId stream, Moment start) {
   Stream& state = streams_[stream];
   const Item& item = state.queue.front();
-  state.free = start;
+  Moment end = start;
   if (item.event) {
-    state.free = {.time = start.time + item.duration,
-                  .cause = static_cast<EventId>(timeline_.events.size())};
+    end = {.time = start.time + item.duration,
+           .cause = static_cast<EventId>(timeline_.events.size())};
     Event& event = timeline_.events.emplace_back(*item.event);
     event.start = start.time;
-    event.end = state.free.time;
+    event.end = end.time;
     event.after = start.cause;
-    state.ran_kernel_last = !item.copy_engine;
+    state.ran_engine_copy_last = item.copy_engine.has_value();
   }
+  state.last_start = start.time;
+  state.free = later(end, state.free);
   if (item.copy_engine) engines_free_[*item.copy_engine] = state.free;
   fences_.reach(item.done, state.free);
   state.queue.pop_front();

@@ -18,7 +18,8 @@ class Streams {
     Nanoseconds duration;
     std::optional<Nanoseconds> gap;  // as its Timing has it
     std::optional<int> copy_engine;
-    std::vector<FenceId> waits_for;  // any mark, and the call's reaching the GPU
+    FenceId mark = no_fence;  // that it waits for
+    FenceId arrived{};        // of its call at the GPU
     FenceId done{};
   };
 
@@ -26,10 +27,10 @@ class Streams {
 
   // Calls take their places in the order in which they begin, even while the queue is full.
   // A graph's nodes take one place between them, which is the last one's.
-  void enqueue(StreamId stream, Item item, bool takes_place = true);
+  void enqueue(StreamId stream, const Item& item, bool takes_place = true);
 
   // What a call must wait for before the stream has room for another item.
-  std::vector<FenceId> room_on(StreamId stream) const;
+  FenceId room_on(StreamId stream) const;
   // What a sync must wait for; with no stream, a sync of the whole GPU.
   std::vector<FenceId> drained(std::optional<StreamId> stream) const;
 
@@ -42,7 +43,8 @@ class Streams {
     std::deque<Item> queue;
     std::vector<FenceId> issued;  // every item's `done`, in order
     Moment free = long_ago;
-    bool ran_kernel_last = false;
+    Nanoseconds last_start = long_ago.time;
+    bool ran_engine_copy_last = false;
   };
 
   const Timings& timings_;

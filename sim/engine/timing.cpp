@@ -57,6 +57,19 @@ Timing time_copy(const Copy& copy, const Program& program, const Machine& machin
           .gap = needs_engine ? std::optional(on_timeline(host.copy_switch)) : std::nullopt};
 }
 
+// A recorded copy's wait for an engine is part of what was observed of it.
+void observe(const Command& command, Timing& timing) {
+  const auto* copy = std::get_if<Copy>(&command.action);
+  if (copy != nullptr && copy->recorded) timing = {.on_gpu = *copy->recorded};
+  const Observed& observed = *command.observed;
+  timing.before_call = {};
+  timing.call = observed.call;
+  timing.blocks = observed.wake.has_value();
+  timing.gap = observed.gap;
+  timing.launch_latency = observed.latency;
+  timing.sync_latency = observed.wake;
+}
+
 Timing time_command(const Command& command, const std::optional<Cost>& cost, const Program& program,
                     const Machine& machine) {
   const Overloaded time_action{
@@ -83,6 +96,7 @@ Timing time_command(const Command& command, const std::optional<Cost>& cost, con
         return Timing{.call = record.stream ? on_timeline(machine.host.event_cost) : Nanoseconds{}};
       }};
   Timing timing = std::visit(time_action, command.action);
+  if (command.observed) observe(command, timing);
   timing.before_call += command.dispatch;
   return timing;
 }
@@ -97,8 +111,8 @@ std::vector<Timing> time_all(const std::vector<Command>& commands, const LaunchC
         timings.emplace_back(time_command(command, costs[timings.size()], program, machine));
     if (nodes_left > 0) {
       const bool is_first_node = nodes_after(commands[timings.size() - 2]) > 0;
-      timing = {.on_gpu = timing.on_gpu};
-      if (!is_first_node)
+      timing = {.on_gpu = timing.on_gpu, .gap = timing.gap};
+      if (!is_first_node && !command.observed)
         timing.gap = on_timeline(
             std::max(machine.gpu.graph_kernel_period - machine.gpu.kernel_startup, Seconds{}));
     }

@@ -15,8 +15,10 @@ struct Timing {
   Nanoseconds on_gpu;
   bool blocks = false;  // the call returns only once its own GPU work is done
   std::optional<int> copy_engine;
-  std::optional<Nanoseconds>
-      gap;  // after a kernel before it on its stream, where not the usual one
+  // Where they are not the usual ones:
+  std::optional<Nanoseconds> gap;  // after a kernel before it on its stream
+  std::optional<Nanoseconds> launch_latency;
+  std::optional<Nanoseconds> sync_latency;
 };
 
 // All that the engine knows of a machine.

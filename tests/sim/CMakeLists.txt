@@ -24,3 +24,6 @@ stepcast_tests(sim
     trace/files_test.cpp
     trace/trials_file_test.cpp
   LIBRARIES stepcast::sim stepcast::reference)
+add_subdirectory(import)
+add_subdirectory(lift)
+add_subdirectory(what_if)

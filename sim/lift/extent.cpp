@@ -1,0 +1,88 @@
+#include "sim/lift/extent.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+namespace {
+
+bool holds(const std::vector<LaneId>& lanes, LaneId lane) {
+  return std::ranges::find(lanes, lane) != lanes.end();
+}
+
+void add_once(std::vector<LaneId>& lanes, LaneId lane) {
+  if (!holds(lanes, lane)) lanes.push_back(lane);
+}
+
+// Counts back from the end of the step as the awaited work does from the step's start.
+void find_awaited(Extent& extent, const Dependencies& dependencies) {
+  std::map<LaneId, std::vector<EventId>> by_stream;
+  for (const EventId id : extent.work) by_stream[dependencies[id].stream].push_back(id);
+  for (const std::vector<EventId>* waiters : {&extent.work, &extent.calls}) {
+    for (const EventId id : *waiters) {
+      const EventId awaited = dependencies[id].awaited;
+      const bool drains_stream = waiters == &extent.calls && dependencies[id].stream != none;
+      if (awaited == none || drains_stream) continue;
+      const std::vector<EventId>& work = by_stream[dependencies[awaited].stream];
+      if (work.empty()) continue;
+      const int place = dependencies[awaited].rank - dependencies[work.front()].rank;
+      const auto wrapped = place < 0 ? place + std::ssize(work) : place;
+      if (wrapped >= 0 && wrapped < std::ssize(work))
+        extent.awaited[awaited] = place < 0 ? work[wrapped] : awaited;
+    }
+  }
+}
+
+Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencies,
+              const auto& is_ours) {
+  const std::vector<Event>& events = trace.timeline.events;
+  const auto at = [&](Nanoseconds time) {
+    return static_cast<EventId>(std::ranges::lower_bound(events, time, {}, &Event::start) -
+                                events.begin());
+  };
+  const auto add_work_of = [&](EventId call) {
+    const std::size_t before = extent.work.size();
+    for (const EventId id : dependencies.work_of(call)) {
+      if (!is_ours(dependencies[id].stream) || (extent.is_step && events[id].call == none)) continue;
+      extent.work.push_back(id);
+      add_once(extent.streams, dependencies[id].stream);
+    }
+    return extent.work.size() > before;
+  };
+
+  add_work_of(none);
+  std::vector<EventId> syncs;
+  for (EventId id = at(extent.window.start), end = at(extent.window.end); id < end; ++id) {
+    if (add_work_of(id)) {
+      add_once(extent.threads, events[id].lane);
+      extent.calls.push_back(id);
+    } else if (events[id].kind == EventKind::sync_call && dependencies[id].awaited != none) {
+      syncs.push_back(id);
+    }
+  }
+  for (const EventId id : syncs) {
+    const LaneId stream = dependencies[dependencies[id].awaited].stream;
+    if (holds(extent.threads, events[id].lane) && holds(extent.streams, stream))
+      extent.calls.push_back(id);
+  }
+  std::ranges::sort(extent.calls);
+  find_awaited(extent, dependencies);
+  return extent;
+}
+
+}  // namespace
+
+Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,
+                      const TracedSteps& steps, Interval step) {
+  return filled({.window = step, .is_step = true}, trace, dependencies, [&](LaneId stream) {
+    const Place& place = trace.places[stream];
+    return place.process == steps.process && place.device == steps.device;
+  });
+}
+
+Extent whole_extent(const Trace& trace, const Dependencies& dependencies) {
+  const std::vector<Event>& events = trace.timeline.events;
+  const Nanoseconds end = events.empty() ? Nanoseconds{} : events.back().start + Nanoseconds{1};
+  return filled({.window = {{}, end}}, trace, dependencies, [](LaneId) { return true; });
+}
+
+}  // namespace stepcast

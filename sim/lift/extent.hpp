@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/import/steps.hpp"
+#include "sim/lift/dependencies.hpp"
+
+namespace stepcast {
+
+// The part of a trace that becomes a Program.
+struct Extent {
+  Interval window;
+  bool is_step = false;  // which repeats; else it is the whole trace, which runs once
+
+  std::vector<LaneId> threads;  // that queue its work. A step begins and ends on the first
+  std::vector<LaneId> streams;
+  std::vector<EventId> calls;  // that queue its work or wait for it, in order
+  std::vector<EventId> work;   // in the order of its calls
+
+  // For each piece of work that something waits for, the one in the extent that stands for it.
+  // They differ where a step waits for the step before.
+  std::map<EventId, EventId> awaited;
+};
+
+Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,
+                      const TracedSteps& steps, Interval step);
+Extent whole_extent(const Trace& trace, const Dependencies& dependencies);
+
+}  // namespace stepcast

@@ -1,0 +1,129 @@
+#include "sim/lift/host_clock.hpp"
+
+#include <algorithm>
+
+#include "sim/lift/operators.hpp"
+
+namespace stepcast {
+namespace {
+
+// With no operators recorded, the time between two calls holds several of them.
+constexpr Nanoseconds reach_with_ops{100'000};
+constexpr Nanoseconds reach_without_ops{300'000};
+// Python's own way from one operator to the next can take up to about this long.
+constexpr Nanoseconds long_stretch{2'000'000};
+
+std::vector<Interval> merged(std::vector<Interval> intervals) {
+  std::ranges::sort(intervals, {}, &Interval::start);
+  std::vector<Interval> apart;
+  for (const Interval& interval : intervals) {
+    if (apart.empty() || interval.start > apart.back().end) apart.push_back(interval);
+    apart.back().end = std::max(apart.back().end, interval.end);
+  }
+  return apart;
+}
+
+// Those that start in the window, of a list in order of start.
+template <class Range>
+std::span<const Range> starting_in(const std::vector<Range>& ranges, Interval window) {
+  return {std::ranges::lower_bound(ranges, window.start, {}, &Range::start),
+          std::ranges::lower_bound(ranges, window.end, {}, &Range::start)};
+}
+
+double tensors_in(const Operands& operands) {
+  double tensors = 0;
+  for (const Operand& operand : operands)
+    tensors += real(std::ranges::count_if(operand.shapes, [](auto& shape) { return !shape.empty(); }));
+  return tensors;
+}
+
+}  // namespace
+
+HostClock::HostClock(const Trace& trace, Interval window, std::span<const LaneId> threads)
+    : edges_{window.start, window.end} {
+  const auto is_ours = [&](LaneId lane) { return std::ranges::count(threads, lane) > 0; };
+  std::vector<Interval> in_pytorch;
+  for (const Scope& scope : starting_in(trace.scopes, window)) {
+    if (!is_ours(scope.lane) || scope.kind == Scope::Kind::step) continue;
+    edges_.insert(edges_.end(), {scope.start, scope.end});
+    ++(scope.kind == Scope::Kind::python ? counts_.python_calls : counts_.ops);
+    if (scope.operands != none) counts_.tensors += tensors_in(trace.operands[scope.operands]);
+    if (scope.kind == Scope::Kind::op) in_pytorch.push_back(scope);
+    if (scope.kind == Scope::Kind::python) continue;
+    const std::optional<Phase> phase = phase_named(trace.timeline.names[scope.name]);
+    if (phase == Phase::optimizer) in_pytorch.push_back(scope);
+    if (phase == Phase::prepare) preparing_.push_back(scope);
+  }
+  for (const Event& event : starting_in(trace.timeline.events, window)) {
+    if (!is_ours(event.lane)) continue;
+    edges_.insert(edges_.end(), {event.start, event.end});
+    in_pytorch.push_back(event);
+    if (event.kind == EventKind::launch_call) ++counts_.launches;
+  }
+
+  std::ranges::sort(edges_);
+  reach_ = counts_.ops > counts_.launches / 2 ? reach_with_ops : reach_without_ops;
+  near_events_.emplace_back();
+  for (std::size_t i = 1; i < edges_.size(); ++i)
+    near_events_.push_back(near_events_.back() + std::min(edges_[i] - edges_[i - 1], reach_));
+  preparing_ = merged(std::move(preparing_));
+  find_long_stretches(merged(std::move(in_pytorch)));
+}
+
+void HostClock::find_long_stretches(std::vector<Interval> in_pytorch) {
+  for (std::size_t i = 1; i < edges_.size(); ++i) {
+    const Interval stretch{edges_[i - 1], edges_[i]};
+    if (stretch.length() >= long_stretch && length_within(in_pytorch, stretch).count == 0)
+      own_.push_back(stretch);
+  }
+}
+
+// Fitted to PyTorch 2.11 jobs that were timed with and without the profiler; docs/accuracy.md has
+// the errors. A launch call is the yardstick of the host's speed, since every trace has some. It
+// counts twice: a slow or busy host also loses a larger share to the profiler.
+void HostClock::take_profiler_out(Nanoseconds usual_launch) {
+  constexpr Nanoseconds fitted_launch{6'000};
+  constexpr double longest_seen = 2.7;  // a profiled step over an unprofiled one
+  const double launch = real(usual_launch.count);
+  const double slowness = std::clamp(launch / real(fitted_launch.count), 0.5, 1.6);
+  const double in_launches = 3.3 * counts_.launches + 0.67 * counts_.ops + 0.2 * counts_.tensors +
+                             0.35 * counts_.python_calls;
+  const double near_events = std::max(real(near_events_.back().count), 1.0);
+  kept_share_ = 1 / std::min(1 + slowness * launch * in_launches / near_events, longest_seen);
+}
+
+void HostClock::add_preparation(Interval interval) {
+  preparing_.push_back(interval);
+  preparing_ = merged(std::move(preparing_));
+}
+
+Nanoseconds HostClock::near_events_until(Nanoseconds time) const {
+  const auto next = std::ranges::upper_bound(edges_, time);
+  if (next == edges_.begin()) return {};
+  return near_events_[next - edges_.begin() - 1] + std::min(time - *(next - 1), reach_);
+}
+
+Nanoseconds HostClock::length(Interval interval) const {
+  if (interval.end <= interval.start) return {};
+  const Nanoseconds near = near_events_until(interval.end) - near_events_until(interval.start);
+  return interval.length() - near * (1 - kept_share_);
+}
+
+Nanoseconds HostClock::length_within(std::span<const Interval> intervals, Interval interval) const {
+  Nanoseconds total;
+  for (auto at = std::ranges::upper_bound(intervals, interval.start, {}, &Interval::end);
+       at != intervals.end() && at->start < interval.end; ++at) {
+    total += length({std::max(at->start, interval.start), std::min(at->end, interval.end)});
+  }
+  return total;
+}
+
+HostTime HostClock::split(Interval interval) const {
+  const Nanoseconds all = length(interval);
+  const Nanoseconds prepare = std::min(all, length_within(preparing_, interval));
+  // A long stretch beside a batch's making is part of it.
+  const Nanoseconds own = prepare.count > 0 ? Nanoseconds{} : length_within(own_, interval);
+  return {.prepare = prepare, .own = own, .dispatch = std::max(all - prepare - own, Nanoseconds{})};
+}
+
+}  // namespace stepcast

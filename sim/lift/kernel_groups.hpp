@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/analysis/comparison.hpp"
+#include "sim/lift/traced_job.hpp"
+
+namespace stepcast {
+
+// The kernels of one step that one operator runs on the same shapes.
+struct KernelGroup {
+  std::string op;      // PyTorch's operator, or else the kernel's short name
+  std::string kernel;  // the first one's full name
+  std::string work;    // such as "gemm 8192×768×3072 bf16"; empty if it has no shapes
+  int count{};
+  Seconds time;  // of them all
+
+  // What the hardware would allow for them all, and the resource that sets that.
+  struct Limit {
+    Seconds time;
+    Limiter limiter{};
+  };
+  std::optional<Limit> limit;
+};
+
+// The largest first.
+std::vector<KernelGroup> kernel_groups(const TraceForecast& forecast);
+
+// Each operator's kernel time in one step, under names that a change of the job leaves alone.
+std::vector<CommandTime> operator_times(const Forecast& forecast);
+
+}  // namespace stepcast

@@ -1,0 +1,294 @@
+#include "sim/lift/lift.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/lift/host_clock.hpp"
+#include "sim/lift/observer.hpp"
+#include "sim/lift/operators.hpp"
+#include "sim/lift/origins.hpp"
+#include "sim/lift/recover_ops.hpp"
+
+namespace stepcast {
+namespace {
+
+int index_in(const std::vector<LaneId>& lanes, LaneId lane) {
+  return static_cast<int>(std::ranges::find(lanes, lane) - lanes.begin());
+}
+
+Launch::Kind launch_kind(EventKind kind) {
+  if (kind == EventKind::kernel) return Launch::Kind::kernel;
+  return kind == EventKind::memset ? Launch::Kind::memset : Launch::Kind::copy;
+}
+
+std::string_view label_of(const Origin& origin) {
+  if (origin.name.starts_with("triton_")) return compiled_operator;
+  return origin.op.starts_with("aten::") ? origin.op : short_kernel_name(origin.name);
+}
+
+class Lifter {
+ public:
+  Lifter(const Trace& trace, const Dependencies& dependencies, const Extent& extent)
+      : trace_(trace),
+        events_(trace.timeline.events),
+        dependencies_(dependencies),
+        extent_(extent),
+        job_{.program = {.threads = {}, .streams = {}},
+             .names = std::make_shared<Names>(trace.timeline.names),
+             .usual_launch = dependencies.usual_launch(),
+             .usual_gap = dependencies.usual_gap()},
+        observer_(trace, dependencies),
+        origins_(trace, *job_.names),
+        clock_(trace, extent.window, extent.threads),
+        reached_(extent.threads.size() + 1) {
+    Program& program = job_.program;
+    for (const LaneId lane : extent.threads) program.threads.push_back(trace.timeline.lanes[lane].name);
+    for (const LaneId lane : extent.streams) program.streams.push_back(trace.timeline.lanes[lane].name);
+    if (program.threads.empty()) program.threads.emplace_back("main");
+    for (const auto& [awaited, work] : extent.awaited) {
+      if (!marks_.contains(work)) marks_[work] = add_mark(program, "work done");
+    }
+    if (!extent.is_step) return;
+    clock_.take_profiler_out(dependencies.usual_launch());
+    job_.usual_launch = job_.usual_launch * clock_.kept_share();
+    find_preparation();
+  }
+
+  Job lift() && {
+    if (extent_.threads.size() > 1) begun_ = reach_mark(0);
+    reached_[0] = extent_.window.start;
+    if (!extent_.is_step) add_work_with_no_call(dependencies_.work_of(none), extent_.window.start);
+    for (const EventId call : extent_.calls) add_call(call);
+    if (extent_.is_step) close_cycle();
+    return std::move(job_);
+  }
+
+ private:
+  Command& add(std::string_view label, Command::Action action, const Observed& observed = {}) {
+    std::vector<Command>& cycle = job_.program.cycle;
+    return cycle.emplace_back(Command{.name = fmt::format("{}#{}", label, cycle.size()),
+                                      .phase = phase_,
+                                      .action = std::move(action),
+                                      .thread = thread_,
+                                      .observed = observed});
+  }
+
+  StreamId stream_id(EventId id) const { return index_in(extent_.streams, dependencies_[id].stream); }
+
+  bool is_input_copy(EventId call) const {
+    const auto work = dependencies_.work_of(call);
+    return !work.empty() && events_[work[0]].kind == EventKind::copy &&
+           trace_.facts[work[0]].direction == Direction::to_device;
+  }
+
+  // What the host does before a step's first call, if that call sends data, is making the data.
+  void find_preparation() {
+    const EventId first = extent_.calls.front();
+    if (!is_input_copy(first)) return;
+    const ScopeId statement = origins_.origin_of(first).statement_number;
+    clock_.add_preparation({extent_.window.start,
+                            statement != none ? trace_.scopes[statement].start : events_[first].start});
+  }
+
+  MarkId reach_mark(ThreadId thread) {
+    const MarkId mark = add_mark(job_.program, "hand-off");
+    add("hand-off", Record{mark}).thread = thread;
+    return mark;
+  }
+
+  // A thread that takes over from another, as the backward pass's does from the main one and back,
+  // waits for it. Returns when the thread could first go on.
+  Nanoseconds take_turn(ThreadId thread, Nanoseconds time) {
+    const std::int64_t process = trace_.places[extent_.threads[thread]].process;
+    const ThreadId last = std::exchange(last_thread_.try_emplace(process, thread).first->second, thread);
+    thread_ = thread;
+    if (last != thread && *reached_[last] <= time) {
+      add("hand-off", Wait{reach_mark(last)});
+      return std::max(*reached_[last], reached_[thread].value_or(Nanoseconds{}));
+    }
+    if (!reached_[thread]) add("hand-off", Wait{begun_});
+    return reached_[thread].value_or(extent_.window.start);
+  }
+
+  // Returns the dispatch, which the next call takes.
+  Nanoseconds add_cpu_work(Interval interval, bool before_input) {
+    HostTime time = clock_.split(interval);
+    if (before_input) time.prepare += std::exchange(time.own, {});
+    const auto add_work = [&](const char* label, Nanoseconds duration, Phase phase) {
+      if (duration.count == 0) return;
+      Command& command = add(label, CpuWork{duration});
+      command.phase = phase;
+      command.observed.reset();
+    };
+    add_work("preparing a batch", time.prepare, Phase::prepare);
+    add_work("the job's own CPU work", time.own, phase_);
+    return time.dispatch;
+  }
+
+  Phase phase_of(EventId call, std::span<const EventId> work) const {
+    if (const auto phase = origins_.phase_of(call); phase && phase != Phase::prepare) return *phase;
+    if (work.empty()) return phase_;
+    if (events_[work[0]].kind == EventKind::copy) {
+      const Direction direction = trace_.facts[work[0]].direction;
+      if (direction != Direction::on_device)
+        return direction == Direction::to_device ? Phase::copy : Phase::log;
+    }
+    if (family_of("", (*job_.names)[events_[work[0]].name]) == Family::multi_tensor)
+      return Phase::optimizer;
+    return thread_ == 0 || !extent_.is_step ? Phase::forward : Phase::backward;
+  }
+
+  void add_call(EventId id) {
+    const Event& call = events_[id];
+    const std::span<const EventId> queued = dependencies_.work_of(id);
+    const auto own = std::ranges::count(queued, id, [&](EventId work) { return events_[work].call; });
+    const bool is_graph = own > 1 || mentions((*job_.names)[call.name], {"GraphLaunch"});
+    const std::span<const EventId> work = is_graph ? queued : queued.first(own);
+
+    const Nanoseconds free = take_turn(index_in(extent_.threads, call.lane), call.start);
+    phase_ = phase_of(id, work);
+    const Nanoseconds dispatch = add_cpu_work({free, call.start}, is_input_copy(id));
+    if (!work.empty()) add_wait_of(work.front(), stream_id(work.front()));
+    const std::size_t place = job_.program.cycle.size();
+    if (work.empty()) {
+      add_sync(id);
+    } else if (is_graph) {
+      add_graph(id, work);
+    } else {
+      add_work(work.front(), observed_of(work.front()));
+    }
+    job_.program.cycle[place].dispatch = dispatch;
+    for (const EventId each : work) add_mark_of(each);
+    if (!extent_.is_step) add_work_with_no_call(queued.subspan(work.size()), call.end);
+    reached_[thread_] = call.end;
+  }
+
+  Observed observed_of(EventId work) const {
+    const EventId id = events_[work].call;
+    const Event& call = events_[id];
+    Observed observed = events_[work].kind == EventKind::copy ? observer_.of_copy(work)
+                                                              : observer_.of_work(work, call.end);
+    if (!extent_.is_step || observed.wake) return observed;
+    const bool was_held = dependencies_[id].found_queue_full && observed.call > job_.usual_launch * 10;
+    observed.call = was_held ? job_.usual_launch : clock_.length(call);
+    observed.latency = std::max(observed.latency, Nanoseconds{} - observed.call);
+    return observed;
+  }
+
+  Command& add_from(EventId call, std::string_view kernel, Command::Action action, const Observed& observed) {
+    Origin origin = call != none ? origins_.origin_of(call) : Origin{};
+    if (!kernel.empty()) origin.name = kernel;
+    Command& command = add(label_of(origin), std::move(action), observed);
+    job_.give_origin(command, origin);
+    job_.unexplained += Observer::unexplained(observed);
+    return command;
+  }
+
+  void add_work(EventId id, const Observed& observed, bool is_node = false) {
+    const Event& work = events_[id];
+    const EventFacts& facts = trace_.facts[id];
+    Command::Action action = Launch{.stream = stream_id(id), .recorded = work.length(), .kind = launch_kind(work.kind)};
+    if (work.kind == EventKind::copy && facts.direction != Direction::on_device && !is_node) {
+      // A buffer counts elements of its type, and this type has one byte.
+      Buffer buffer{.dtype = DType::fp8, .columns = std::llround(std::max(facts.bytes.value, 1.0))};
+      const BufferId on_gpu = add_buffer(job_.program, buffer);
+      buffer.memory = facts.pageable ? Memory::pageable : Memory::pinned;
+      const BufferId on_host = add_buffer(job_.program, buffer);
+      action = facts.direction == Direction::to_device ? Copy{on_host, on_gpu, stream_id(id), work.length()}
+                                                       : Copy{on_gpu, on_host, stream_id(id), work.length()};
+    }
+    add_from(is_node ? none : work.call, (*job_.names)[work.name], std::move(action), observed);
+  }
+
+  // The profiler makes a graph's launch hundreds of times as slow, and spreads its nodes out.
+  void add_graph(EventId call, std::span<const EventId> nodes) {
+    const Observed first = observer_.of_work(nodes.front(), events_[call].end);
+    add_from(call, {}, LaunchGraph{static_cast<int>(nodes.size()), stream_id(nodes.front())},
+             extent_.is_step ? Observed{.call = job_.usual_launch, .latency = dependencies_.usual_latency()}
+                             : Observed{.call = first.call, .latency = first.latency});
+    for (const EventId node : nodes) {
+      Nanoseconds gap = *first.gap;
+      if (node != nodes.front()) gap = events_[node].start - events_[dependencies_[node].previous].end;
+      if (node != nodes.front() && extent_.is_step) gap = std::min(gap, gap_in_graph);
+      add_work(node, {.gap = gap}, /*is_node=*/true);
+    }
+  }
+
+  void add_work_with_no_call(std::span<const EventId> work, Nanoseconds queued) {
+    for (const EventId id : work) {
+      add_wait_of(id, stream_id(id));
+      add_work(id, observer_.of_work(id, queued));
+      add_mark_of(id);
+    }
+  }
+
+  std::optional<Wait> wait_of(EventId waiter, std::optional<StreamId> stream) const {
+    const auto awaited = extent_.awaited.find(dependencies_[waiter].awaited);
+    if (awaited == extent_.awaited.end()) return std::nullopt;
+    return Wait{marks_.at(awaited->second), stream, awaited->second != awaited->first};
+  }
+
+  void add_wait_of(EventId work, StreamId stream) {
+    if (const auto wait = wait_of(work, stream)) add("wait for another stream", *wait, at_once());
+  }
+
+  void add_mark_of(EventId work) {
+    if (const auto mark = marks_.find(work); mark != marks_.end())
+      add("event", Record{mark->second, stream_id(work)}, at_once());
+  }
+
+  // The real calls' time is in the next dispatch, so these take none and hold nothing up.
+  static Observed at_once() { return {.latency = Nanoseconds{-1'000'000'000}}; }
+
+  void add_sync(EventId call) {
+    Observed observed = observer_.of_sync(call);
+    observed.call = observed.call * clock_.kept_share();
+    const bool is_of_device = extent_.is_step && !mentions((*job_.names)[events_[call].name], {"Stream"});
+    Command::Action action = Synchronize{stream_id(dependencies_[call].awaited)};
+    if (const auto wait = wait_of(call, std::nullopt); wait && dependencies_[call].stream == none) {
+      action = *wait;
+    } else if (dependencies_[call].stream == none) {
+      action = CpuWork{};  // it waits for an earlier step than the last, whose work is long done
+    } else if (is_of_device) {
+      action = Synchronize{};
+    }
+    add_from(call, {}, std::move(action), observed);
+  }
+
+  // The way from the last call to the step's end leads on to the next step's first call.
+  void close_cycle() {
+    const Nanoseconds free = take_turn(0, Nanoseconds{INT64_MAX});
+    const Nanoseconds dispatch = add_cpu_work({free, extent_.window.end}, is_input_copy(extent_.calls.front()));
+    std::ranges::find_if(job_.program.cycle, [](const Command& command) { return command.origin != none; })
+        ->dispatch += dispatch;
+  }
+
+  const Trace& trace_;
+  const std::vector<Event>& events_;
+  const Dependencies& dependencies_;
+  const Extent& extent_;
+  Job job_;
+  Observer observer_;
+  OriginReader origins_;
+  HostClock clock_;
+
+  std::map<EventId, MarkId> marks_;                  // that follow work
+  std::vector<std::optional<Nanoseconds>> reached_;  // by each thread, once it has begun
+  std::map<std::int64_t, ThreadId> last_thread_;     // to make a call, in each process
+  MarkId begun_{};
+  ThreadId thread_ = 0;
+  Phase phase_ = Phase::forward;
+};
+
+}  // namespace
+
+Job lift(const Trace& trace, const Dependencies& dependencies, const Extent& extent,
+         const Gpu& gpu) {
+  Job job = Lifter(trace, dependencies, extent).lift();
+  recover_ops(job, trace, gpu);
+  return job;
+}
+
+}  // namespace stepcast

@@ -1,0 +1,45 @@
+#include "sim/lift/origins.hpp"
+
+#include "sim/lift/operators.hpp"
+
+namespace stepcast {
+
+OriginReader::OriginReader(const Trace& trace, const Names& names) : trace_(trace), names_(names) {
+  for (NameId id = 0; id < names.size(); ++id) {
+    const std::string& name = names[id];
+    of_name_.push_back({.phase = phase_named(name),
+                        .is_own_python = mentions(name, {".py("}) && !name.starts_with("torch/") &&
+                                         !mentions(name, {"/torch/"})});
+  }
+}
+
+Origin OriginReader::origin_of(EventId call) const {
+  constexpr std::string_view autograd = "autograd::engine::evaluate_function: ";
+  Origin origin{.name = names_[trace_.timeline.events[call].name]};
+  for (ScopeId id = trace_.facts[call].scope; id != none; id = trace_.scopes[id].parent) {
+    const Scope& scope = trace_.scopes[id];
+    if (origin.source.empty() && of_name_[scope.name].is_own_python)
+      origin.source = names_[scope.name];
+    if (scope.kind != Scope::Kind::op) continue;
+    origin.statement = names_[scope.name];
+    origin.statement_number = id;
+    if (origin.invocation != none) continue;
+    origin.op = origin.statement;
+    origin.invocation = id;
+  }
+  if (origin.statement.starts_with(autograd)) origin.statement.remove_prefix(autograd.size());
+  return origin;
+}
+
+std::optional<Phase> OriginReader::phase_of(EventId call) const {
+  std::optional<Phase> phase;
+  for (ScopeId id = trace_.facts[call].scope; id != none; id = trace_.scopes[id].parent) {
+    const Scope& scope = trace_.scopes[id];
+    if (scope.kind == Scope::Kind::python || !of_name_[scope.name].phase) continue;
+    // An optimizer that takes a closure runs the backward pass inside its own range.
+    if (phase != Phase::backward) phase = of_name_[scope.name].phase;
+  }
+  return phase;
+}
+
+}  // namespace stepcast

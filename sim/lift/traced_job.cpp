@@ -1,0 +1,241 @@
+#include "sim/lift/traced_job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/machine/machine_file.hpp"
+#include "model/statistics.hpp"
+#include "model/text/quantity_text.hpp"
+#include "sim/analysis/critical_path.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/engine/steady_state.hpp"
+#include "sim/lift/lift.hpp"
+#include "sim/lift/recorded_machine.hpp"
+#include "sim/rewrite/lifted/kernel_times.hpp"
+#include "sim/rewrite/lifted/rewrites.hpp"
+
+namespace stepcast {
+namespace {
+
+// These hold the unprofiled time in about nine of ten jobs that were timed both ways.
+constexpr Share estimated_host{0.18};
+constexpr Share measured_host{0.04};
+constexpr Share recorded_kernels{0.02};
+
+Timings timings_of(const Program& program, const Machine& machine) {
+  return time_commands(program, machine, LaunchCosts(program.cycle.size()));
+}
+
+Seconds step_time(const Program& program, const Timings& timings) {
+  const Cycle cycle = typical_cycle(simulate_steady_state(program, timings));
+  return to_seconds(cycle.length()) / cycle.steps;
+}
+
+// Those with the commonest count of kernels: a step that logs or evaluates is not typical.
+std::vector<TracedStep> usual_steps(std::vector<TracedStep> steps) {
+  std::map<int, int> counts;
+  for (const TracedStep& step : steps) ++counts[step.kernels];
+  const auto commonest = std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
+  if (commonest->second > 1) std::erase_if(steps, [&](const TracedStep& step) { return step.kernels != commonest->first; });
+  return steps;
+}
+
+// By the time that the CPU worked, which leaves out its waits for room in the queue.
+TracedStep typical_of(std::vector<TracedStep> steps, const Trace& trace, const Dependencies& dependencies) {
+  const std::vector<Event>& events = trace.timeline.events;
+  std::vector<std::pair<Nanoseconds, std::size_t>> by_work;
+  for (const TracedStep& step : steps) {
+    Nanoseconds working = step.length();
+    for (auto call = std::ranges::lower_bound(events, step.start, {}, &Event::start);
+         call != events.end() && call->start < step.end; ++call) {
+      if (dependencies[static_cast<EventId>(call - events.begin())].found_queue_full) working = working - call->length();
+    }
+    by_work.emplace_back(working, by_work.size());
+  }
+  return steps[quantile(std::move(by_work), 0.49).second];
+}
+
+// A GPU's clock drifts from step to step, so the kernels take the median step's total.
+void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedStep& typical, Job& job) {
+  std::vector<Nanoseconds> totals;
+  for (const TracedStep& step : steps) {
+    if (step.kernels == typical.kernels) totals.push_back(step.kernel_time);
+  }
+  if (typical.kernel_time.count == 0) return;
+  const double factor = real(median(totals).count) / real(typical.kernel_time.count);
+  for (Command& command : job.program.cycle) {
+    if (is_kernel(command)) launch_of(command).recorded = *launch_of(command).recorded * factor;
+  }
+}
+
+ChangedJob moved(const Job& job, const Machine& recorded, const Overrides& overrides) {
+  for (const Setting& setting : overrides.settings) {
+    if (is_machine_setting(setting)) continue;
+    throw InputError({"--set " + setting.key},
+                     "a trace has no workload to set; use --what-if, such as --what-if batch=2x");
+  }
+  ChangedJob changed{.job = job, .machine = recorded};
+  move_to(overridden(recorded, overrides), !overrides.host.empty(), changed);
+  return changed;
+}
+
+Seconds host_time(const Timings& timings) {
+  Nanoseconds total;
+  for (const Timing& timing : timings.cycle) total += timing.before_call + timing.call;
+  return to_seconds(total);
+}
+
+// With the host and the kernels both slower (+1) or faster (−1) by those shares.
+Seconds step_when_off(double direction, Share host, Share kernels, const Program& program, Timings timings) {
+  const auto factor = [&](Share share) { return 1 + direction * std::min(share.value, 0.9); };
+  for (std::size_t i = 0; i < timings.cycle.size(); ++i) {
+    Timing& timing = timings.cycle[i];
+    timing.before_call = timing.before_call * factor(host);
+    timing.call = timing.call * factor(host);
+    // The CPU sets the pace of a copy that it waits for.
+    timing.on_gpu = timing.on_gpu * factor(timing.blocks ? host : kernels);
+  }
+  return step_time(program, timings);
+}
+
+bool waits_for_collective(const Timeline& timeline, const Job& job) {
+  if (std::ranges::count(job.origins, Family::collective, &Origin::family) == 0) return false;
+  return std::ranges::any_of(critical_path(timeline), [&](const PathStretch& stretch) {
+    if (stretch.part != PathPart::kernels) return false;
+    const Command& command = job.program.cycle[timeline.events[stretch.event].command];
+    return job.origin_of(command).family == Family::collective;
+  });
+}
+
+Share share_from_shapes(const ChangedJob& changed) {
+  Seconds known = changed.from_shapes;
+  Seconds all = changed.from_shapes + changed.inferred;
+  if (all.value > 0) return {known / all};
+  for (const Command& command : changed.job.program.cycle) {
+    if (!is_kernel(command)) continue;
+    all += time_of(command);
+    if (changed.job.origin_of(command).from_shapes) known += time_of(command);
+  }
+  return {all.value > 0 ? known / all : 0};
+}
+
+}  // namespace
+
+TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std::string& file)
+    : format_(trace.format),
+      steps_(find_steps(trace, options.choice, file)),
+      measured_step_(options.measured_step ? options.measured_step : trace.measured_step),
+      host_uncertainty_(estimated_host) {
+  const Dependencies dependencies(trace);
+  const std::vector<TracedStep> usual = usual_steps(steps_.steps);
+  typical_ = typical_of(usual, trace, dependencies);
+  machine_ = recorded_machine(trace, steps_.device, dependencies.usual_launch());
+  job_ = lift(trace, dependencies, extent_of_step(trace, dependencies, steps_, typical_), machine_.gpu);
+  take_median_kernel_time(usual, typical_, job_);
+
+  for (const Repair& repair : trace.repairs) notes_.push_back(repair.what);
+  notes_.insert(notes_.end(), steps_.notes.begin(), steps_.notes.end());
+  if (usual.size() < steps_.steps.size()) {
+    notes_.push_back(fmt::format("{} of the {} steps run other kernels than most; --step picks one.",
+                                 steps_.steps.size() - usual.size(), steps_.steps.size()));
+  }
+  if (job_.unexplained > typical_.length() * 0.02) {
+    notes_.push_back(fmt::format("GPU work waits {} a step for something that the trace does not show. "
+                                 "That time is kept as it is.", to_text(job_.unexplained)));
+  }
+  if (measured_step_) pin_to(*measured_step_);
+}
+
+// Scales the host's time until the step takes as long as it was measured to.
+void TracedJob::pin_to(Seconds measured_step) {
+  const auto step_with = [&](double factor) {
+    Program program = job_.program;
+    scale_host_time(factor, program);
+    return step_time(program, timings_of(program, machine_));
+  };
+  const auto is_near = [&](Seconds step) { return std::abs(step / measured_step - 1) <= recorded_kernels.value; };
+  double low = 0.25;
+  double high = 4;
+  // The step of a job that the GPU holds up says little of its host, so the estimate stands.
+  if (const Seconds shortest = step_with(low); is_near(shortest) || shortest > measured_step) {
+    if (!is_near(shortest)) {
+      notes_.push_back(fmt::format("The measured step of {} was not used: with a host four times as fast, this one still takes {}. "
+                                   "Time whole steps, between two calls of torch.cuda.synchronize().", to_text(measured_step), to_text(shortest)));
+      measured_step_.reset();
+      return;
+    }
+    if (is_near(step_with(1))) return;
+    measured_step = std::max(measured_step, shortest * 1.005);
+  } else if (const Seconds longest = step_with(high); longest < measured_step) {
+    notes_.push_back(fmt::format("The measured step of {} was not used: with a host a quarter as fast, this one takes only {}. "
+                                 "Check that it is the time of one step of this job.", to_text(measured_step), to_text(longest)));
+    measured_step_.reset();
+    return;
+  }
+  while (high / low > 1.0005) {
+    const double middle = std::sqrt(low * high);
+    (step_with(middle) < measured_step ? low : high) = middle;
+  }
+  scale_host_time(low, job_.program);
+  job_.usual_launch = job_.usual_launch * low;
+  host_uncertainty_ = measured_host;
+}
+
+TraceForecast TracedJob::study(const Changes& changes, const Overrides& overrides) const {
+  ChangedJob changed = moved(job_, machine_, overrides);
+  TraceForecast forecast;
+  forecast.effects = apply(changes, changed);
+  const Program& program = changed.job.program;
+  const Timings timings = timings_of(program, changed.machine);
+
+  Prediction& prediction = forecast.prediction;
+  prediction.timeline = simulate_steady_state(program, timings);
+  prediction.breakdown = break_down(prediction.timeline);
+  prediction.costs.resize(program.cycle.size());
+  const auto share_of = [](Seconds part, Seconds whole) { return Share{whole.value > 0 ? part / whole : 0}; };
+  const Share host_doubt = share_of(changed.host_doubt, host_time(timings));
+  const Share kernel_doubt = share_of(changed.kernel_doubt, prediction.breakdown.kernel_time);
+  const Share host = (overrides.host.empty() ? host_uncertainty_ : host_uncertainty_ + changed.machine.host.uncertainty);
+  prediction.step_low = step_when_off(-1, host, recorded_kernels, program, timings);
+  prediction.step_high = step_when_off(+1, host, recorded_kernels, program, timings);
+  if (host_doubt.value > 0 || kernel_doubt.value > 0) {
+    forecast.doubt = step_when_off(+1, host_doubt, kernel_doubt, program, timings) - prediction.breakdown.step;
+    prediction.step_low = std::max(prediction.step_low - forecast.doubt, prediction.step_low / 4);
+    prediction.step_high += forecast.doubt;
+  }
+
+  forecast.waits_for_other_ranks = waits_for_collective(prediction.timeline, changed.job);
+  forecast.changed_kernel_time = changed.from_shapes + changed.inferred;
+  forecast.from_shapes = share_from_shapes(changed);
+  forecast.machine = std::move(changed.machine);
+  forecast.program = std::move(changed.job.program);
+  forecast.origins = std::move(changed.job.origins);
+  forecast.names = job_.names;
+  return forecast;
+}
+
+Forecast TracedJob::forecast(const Changes& changes, const Overrides& overrides) const {
+  TraceForecast studied = study(changes, overrides);
+  return std::move(static_cast<Forecast&>(studied));
+}
+
+std::string TracedJob::summary() const {
+  return fmt::format("{}, step {} of {} recorded, {} a step", format_, typical_.number, steps_.steps.size(),
+                     count_of(typical_.kernels, "kernel"));
+}
+
+Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides, const std::string& file) {
+  const Dependencies dependencies(trace);
+  const Extent extent = whole_extent(trace, dependencies);
+  if (extent.work.empty()) throw InputError({file}, "it has no GPU work; record it with ProfilerActivity.CUDA");
+  const Machine machine = recorded_machine(trace, trace.places[extent.streams.front()].device, dependencies.usual_launch());
+  ChangedJob changed = moved(lift(trace, dependencies, extent, machine.gpu), machine, overrides);
+  std::vector<Effect> effects = apply(changes, changed);
+
+  Timings timings = timings_of(changed.job.program, changed.machine);
+  timings.queue_depth = INT32_MAX;  // a call's wait for room is part of its recorded time
+  return {changed.machine, simulate(changed.job.program, timings, 1), std::move(effects), changed.job.unexplained};
+}
+
+}  // namespace stepcast

@@ -1,0 +1,76 @@
+#include "sim/rewrite/lifted/kernel_times.hpp"
+#include "sim/rewrite/lifted/rewrites.hpp"
+
+namespace stepcast {
+namespace {
+
+// For a product whose shapes and type are unknown.
+double product_slowdown(const Gpu& from, const Gpu& to) {
+  const Op typical{Gemm{4096, 4096, 2048}, DType::fp16, Implementation::pytorch};
+  return cost_of(typical, to).total / cost_of(typical, from).total;
+}
+
+// Another architecture runs other kernels, and a guessed GPU is a poor one to start from.
+double doubt_of_move(const Gpu& from, const Gpu& to) {
+  constexpr double calibrated = 0.12;
+  const double unknown = std::max(from.uncertainty, to.uncertainty).value;
+  if (unknown > calibrated) return unknown;
+  return from.architecture == to.architecture ? 0.02 : 0.2;
+}
+
+void move_kernels(const Gpu& to, ChangedJob& changed) {
+  const Gpu& from = changed.machine.gpu;
+  Coster before(from);
+  Coster after(to);
+  const double on_cores = (from.clock * from.sms) / (to.clock * to.sms);
+  const double on_tensor_cores = product_slowdown(from, to);
+  const double doubt = doubt_of_move(from, to);
+  for (Command& command : changed.job.program.cycle) {
+    const Family family = changed.job.origin_of(command).family;
+    if (!is_launch(command) || family == Family::collective) continue;
+    const Op& op = launch_of(command).op;
+    const Seconds old_cost = before(op).total;
+    const Seconds new_cost = after(op).total;
+    const bool multiplies = family == Family::product || family == Family::attention;
+    double excess = multiplies ? on_tensor_cores : on_cores;
+    if (traffic_of(command) == nullptr) excess = new_cost / old_cost;
+    changed.retime(command, carried_over(time_of(command), old_cost, new_cost, excess), 0.15);
+    changed.kernel_doubt += time_of(command) * doubt;
+  }
+}
+
+void move_copies(const Host& to, ChangedJob& changed) {
+  Program& program = changed.job.program;
+  for (Command& command : program.cycle) {
+    auto* copy = std::get_if<Copy>(&command.action);
+    if (copy == nullptr || program.buffers[copy->from].size() < tiny_copy_limit) continue;
+    const Buffer& source = program.buffers[copy->from];
+    const bool pageable = source.memory == Memory::pageable || program.buffers[copy->to].memory == Memory::pageable;
+    const auto rate_on = [&](const Host& host) {
+      if (source.memory == Memory::device) return pageable ? host.pageable_to_host.at(source.size()) : host.pinned_to_host;
+      return pageable ? host.pageable_to_device.at(source.size()) : host.pinned_to_device;
+    };
+    copy->recorded = *copy->recorded * (rate_on(changed.machine.host) / rate_on(to));
+  }
+}
+
+}  // namespace
+
+void move_to(const Machine& machine, bool is_other_host, ChangedJob& changed) {
+  if (machine.gpu != changed.machine.gpu) move_kernels(machine.gpu, changed);
+  if (machine.host != changed.machine.host) move_copies(machine.host, changed);
+
+  // Another host runs Python as much faster as it launches. A setting changes the launches alone.
+  const double launches = machine.host.launch_cost / changed.machine.host.launch_cost;
+  if (is_other_host) {
+    scale_host_time(launches, changed.job.program);
+  } else if (launches != 1) {
+    for (Command& command : changed.job.program.cycle) {
+      if (is_launch(command)) command.observed->call = command.observed->call * launches;
+    }
+  }
+  changed.job.usual_launch = changed.job.usual_launch * launches;
+  changed.machine = machine;
+}
+
+}  // namespace stepcast

@@ -1,0 +1,47 @@
+#pragma once
+
+// What a change to a PyTorch job would do to its lifted Program. Each constant in these rewrites
+// was fitted to jobs that were really changed and run again; docs/accuracy.md has the errors.
+
+#include "sim/lift/job.hpp"
+#include "sim/what_if/subject.hpp"
+
+namespace stepcast {
+
+// A job as the changes so far have left it.
+struct ChangedJob {
+  Job job;
+  Machine machine;
+
+  // How far off the rewrites may be, in a step's kernel time and in its host's.
+  Seconds kernel_doubt;
+  Seconds host_doubt;
+  // Of the recorded kernel time that they changed, what they had shapes for and what not.
+  Seconds from_shapes;
+  Seconds inferred;
+
+  // Gives a launch its new time. `doubt` is the share of the difference that may be wrong.
+  void retime(Command& command, Seconds time, double doubt);
+};
+
+void move_to(const Machine& machine, bool is_other_host, ChangedJob& changed);
+
+// In the order in which they apply.
+Effect scale_batch(double factor, ChangedJob& changed);
+Effect lower_precision(Precision precision, ChangedJob& changed);
+Effect use_foreach(ChangedJob& changed);
+Effect compile(ChangedJob& changed);
+Effect drop_blocking_reads(ChangedJob& changed);
+Effect pin_copies(ChangedJob& changed);
+Effect copy_beside_kernels(ChangedJob& changed);
+Effect prepare_faster(bool on_workers, double factor, ChangedJob& changed);
+Effect capture_graph(ChangedJob& changed);
+Effect speed_up_host(double factor, ChangedJob& changed);
+Effect speed_up_kernels(const KernelSpeed& speed, ChangedJob& changed);
+
+std::vector<Effect> apply(const Changes& changes, ChangedJob& changed);
+
+// Multiplies all CPU time: dispatch, calls and the job's own work.
+void scale_host_time(double factor, Program& program);
+
+}  // namespace stepcast
