@@ -40,6 +40,11 @@ void print_heading(const Subject& subject, const Forecast& forecast) {
   for (const std::string& note : subject.notes()) print_paragraph(note);
 }
 
+std::string caveat_of(const Advice& advice) {
+  if (!advice.partners.empty()) return "only after " + word_of(advice.partners);
+  return advice.saving.low.value < 0 ? "may buy nothing" : "";
+}
+
 void print_ranking(const Plan& plan) {
   const bool only_bounds = std::ranges::any_of(plan.advice, [](const Advice& advice) {
     return is_worth_making(advice) && advice.saving.waits_for_other_ranks;
@@ -50,7 +55,7 @@ void print_ranking(const Plan& plan) {
   for (const Advice& advice : plan.advice | std::views::take_while(is_worth_making)) {
     table.add({fmt::format("  {}. {}", ++rank, advice.remedy->word), to_text(advice.saving.time),
                range_text(advice.saving.low, advice.saving.high), to_text(advice.step),
-               advice.partners.empty() ? "" : "only after " + word_of(advice.partners)});
+               caveat_of(advice)});
   }
   table.print();
   if (only_bounds) print_paragraph(why_only_bounds);

@@ -47,7 +47,9 @@ void print_heading(const Subject& subject, const Rows& rows, const Changes& chan
   if (changes != Changes{})
     table.add({"What if", fmt::format("{}", fmt::join(words_of(changes), ", "))});
   table.print();
-  for (const std::string& note : subject.notes()) print_paragraph(note);
+  const std::vector<std::string> notes = subject.notes();
+  if (!notes.empty()) fmt::print("\n");
+  std::ranges::for_each(notes, print_paragraph);
 }
 
 Cells text_of(const SweepRow& row, bool advises) {

@@ -34,7 +34,7 @@ std::vector<std::string> notes_on(const Forecast& forecast) {
       notes.push_back(
           fmt::format("{} does not apply. {}", name_of(effect.change), effect.evidence));
     } else if (effect.change == Change::batch && !forecast.workload) {
-      notes.push_back(effect.evidence);  // only it says that a trace's memory was not checked
+      notes.emplace_back("A trace does not show whether another batch fits in memory.");
     }
   }
   const Bytes needed = forecast.prediction.peak_memory;
