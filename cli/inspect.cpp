@@ -130,6 +130,9 @@ void print_steps(const TracedSteps& found, bool all) {
   }
   table.print();
   print_rest(found.steps.size(), all);
+  const auto outruns_gpu = [](const TracedStep& step) { return step.kernel_time > step.length(); };
+  if (std::ranges::all_of(found.steps, outruns_gpu))
+    fmt::print("Kernels take longer than their step: they overlap, or the host runs ahead.\n");
   for (const std::string& note : found.notes) fmt::print("{}\n", note);
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "cli/progress_bar.hpp"
 #include "sim/import/import.hpp"
@@ -17,8 +18,9 @@ inline ReadProgress reading_bar(const std::string& path) {
   const std::uintmax_t large = path.ends_with(".gz") ? 5'000'000 : 100'000'000;
   std::error_code failure;
   if (std::filesystem::file_size(path, failure) < large || failure) return {};
-  return [bar = std::make_shared<ProgressBar>()](double share) {
-    bar->show("Reading the trace", share);
+  return [bar = std::make_shared<ProgressBar>(), shown = -1](double share) mutable {
+    const auto percent = static_cast<int>(100 * share);
+    if (std::exchange(shown, percent) != percent) bar->show("Reading the trace", share);
   };
 }
 

@@ -21,7 +21,7 @@ Wording wording_of(Fault fault) {
     case Fault::unreadable_event: return {"Set aside {} that could not be read as JSON.", "event"};
     case Fault::unreadable_metadata:
       return {"Skipped {} of metadata or log that could not be read as JSON.", "block"};
-    case Fault::stray_comma: return {"Ignored a stray comma in {}."};
+    case Fault::stray_punctuation: return {"Ignored a stray comma or bracket in {}."};
     case Fault::missing_comma: return {"Supplied a missing comma in {}."};
     case Fault::missing_value: return {"Ignored a key with no value in {}."};
     case Fault::bare_word: return {"Ignored an unquoted word, such as N/A, in {}."};

@@ -16,7 +16,7 @@ enum class Fault {
   damaged_table,
   unreadable_event,
   unreadable_metadata,
-  stray_comma,
+  stray_punctuation,
   missing_comma,
   missing_value,
   bare_word,

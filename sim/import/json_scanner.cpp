@@ -1,12 +1,13 @@
 #include "sim/import/json_scanner.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace stepcast {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+bool is_one_of(char c, std::string_view set) { return std::ranges::count(set, c) > 0; }
 
 bool ends_word(char c) {
   return c == ',' || c == ']' || c == '}' || c == '"' || c == '{' ||
@@ -39,7 +40,7 @@ std::string_view JsonScanner::unusual_key() {
       at_ = next + 1;
       return {first, quote};
     }
-    faults_.add(Fault::bare_quote);
+    accept_bare(quote);
   }
   at_ = end_;
   throw BrokenJson();
@@ -52,10 +53,16 @@ std::string_view JsonScanner::string() {
       at_ = quote + 1;
       return {first, quote};
     }
-    if (!is_escaped(quote)) faults_.add(Fault::bare_quote);
+    if (!is_escaped(quote)) accept_bare(quote);
   }
   at_ = end_;
   throw BrokenJson();
+}
+
+// A string that has lost its end must not swallow the next event, which has a "ph" as all do.
+void JsonScanner::accept_bare(const char* quote) {
+  if (std::string_view(quote, end_).starts_with(R"("ph":)")) throw BrokenJson();
+  faults_.add(Fault::bare_quote);
 }
 
 // Escapes cannot be relied on, so a quote closes a string if what follows it continues the JSON.
@@ -84,7 +91,7 @@ bool JsonScanner::starts_key(const char* at) const {
 std::string_view JsonScanner::word() {
   const char* first = at_;
   const char* last = first;
-  while (static_cast<unsigned char>(*last - '-') <= '9' - '-') ++last;  // most are numbers
+  while (is_numeric(*last)) ++last;
   while (!ends_word(*last)) ++last;
   at_ = last;
   if (last == first || last == end_) throw BrokenJson();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "model/units.hpp"
 #include "sim/import/faults.hpp"
@@ -46,7 +48,11 @@ class JsonScanner {
   std::string_view value() {
     const char first = peek();
     if (first == '"') return string();
-    return first == '[' || first == '{' ? nested() : word();
+    if (first == '[' || first == '{') return nested();
+    const char* last = at_;
+    while (is_numeric(*last)) ++last;
+    if (*last != ',' || last == at_) return word();
+    return {std::exchange(at_, last), last};
   }
 
   std::size_t position() const { return at_ - begin_; }
@@ -54,6 +60,7 @@ class JsonScanner {
 
  private:
   static bool is_space(char c) { return c != '\0' && static_cast<unsigned char>(c) <= ' '; }
+  static bool is_numeric(char c) { return c >= '-' && c <= '9'; }
   static const char* after_space(const char* at) {
     while (is_space(*at)) ++at;
     return at;
@@ -69,7 +76,7 @@ class JsonScanner {
       int commas = 0;
       for (; peek() == ','; ++at_) ++commas;
       const bool ends = *at_ == closing;
-      if (commas > (ends ? 0 : commas_due)) faults_.add(Fault::stray_comma);
+      if (commas > (ends ? 0 : commas_due)) faults_.add(Fault::stray_punctuation);
       if (ends) break;
       if (commas < commas_due) faults_.add(Fault::missing_comma);
       on_element();
@@ -81,6 +88,16 @@ class JsonScanner {
 
   // The next quote, or the end.
   const char* find_quote(const char* from) const {
+    // Most strings are too short to repay a call of memchr, so the first bytes go eight at a time.
+    static_assert(std::endian::native == std::endian::little);
+    constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
+    for (int words = 0; words < 3 && end_ - from >= 8; ++words, from += 8) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, from, sizeof bytes);
+      bytes ^= ones * '"';
+      if (const std::uint64_t zeros = (bytes - ones) & ~bytes & (ones << 7))
+        return from + std::countr_zero(zeros) / 8;
+    }
     const void* quote = std::memchr(from, '"', end_ - from);
     return quote ? static_cast<const char*>(quote) : end_;
   }
@@ -98,6 +115,7 @@ class JsonScanner {
   std::string_view string();
   std::string_view word();
   std::string_view nested();
+  void accept_bare(const char* quote);
   bool closes_string(const char* quote) const;
   bool starts_key(const char* at) const;
 

@@ -126,18 +126,21 @@ class PytorchReader {
     file_.consume(1);
     for (int commas_due = 0;; commas_due = 1) {
       int commas = 0;
+      bool closed = false;
       std::optional<char> next = peek();
-      for (; next == ','; next = peek()) {
+      for (; next == ',' || next == ']'; next = peek()) {
         file_.consume(1);
-        ++commas;
+        closed |= next == ']';
+        commas += closed ? 0 : 1;
       }
-      if (!next) return false;
-      if (commas > (next == ']' ? 0 : commas_due)) recording_.faults.add(Fault::stray_comma);
-      if (next == ']') return true;
+      const bool ends = closed && next != '{';
+      if (closed != ends || commas > (ends ? 0 : commas_due))
+        recording_.faults.add(Fault::stray_punctuation);
+      if (ends || !next) return ends;
 
       const auto [read, length] = scan(scan_event, [&](const auto& event) { events_.add(event); });
       file_.consume(length);
-      if (read && commas < commas_due && !after_damage_)
+      if (read && commas < commas_due && !closed && !after_damage_)
         recording_.faults.add(Fault::missing_comma);
       after_damage_ = !read;
       if (!read && !skip_damage()) return false;

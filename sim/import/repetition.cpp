@@ -132,6 +132,8 @@ std::vector<int> cut(const Fit& fit, int size) {
   } else if (fit.strange_in_head <= slack) {
     lead = head % fit.period;
   }
+  // Steps differ in length, so each cut is measured from the nearer anchor.
+  if (2 * lead > fit.period) lead -= fit.period;
 
   std::vector<int> cuts;
   const auto add = [&](int place) {
@@ -156,7 +158,8 @@ std::vector<int> find_repeats(std::span<const Symbol> sequence) {
   const int size = static_cast<int>(sequence.size());
   if (size == 2 && sequence[0].identity == sequence[1].identity) return {0, 1, 2};
   std::vector<Fit> fits = Pairs(sequence).fits();
-  std::ranges::stable_sort(fits, {}, &Fit::period);
+  std::ranges::stable_sort(
+      fits, {}, [](const Fit& fit) { return std::pair(fit.period, -std::ssize(fit.anchors)); });
   for (const Tolerance tolerance : tolerances) {
     for (const Fit& fit : fits) {
       if (!explains(fit, tolerance, size)) continue;
