@@ -26,11 +26,14 @@ struct Outcome {
 };
 
 Outcome outcome_of_trace(const std::string& path, const TraceChoice& choice) {
-  const TracedJob job(import_trace(path, reading_bar(path)), {.choice = {.device = choice.device, .steps = choice.steps}}, path);
+  const TracedJob job(import_trace(path, reading_bar(path)),
+                      {.choice = {.device = choice.device, .steps = choice.steps}}, path);
   const Forecast forecast = job.forecast({}, {});
   const Prediction& prediction = forecast.prediction;
-  return {.step = {job.measured_step().value_or(prediction.breakdown.step), prediction.step_low, prediction.step_high},
-          .basis = job.measured_step() ? "measured with no profiler" : "its trace, less the profiler's estimated overhead",
+  return {.step = {job.measured_step().value_or(prediction.breakdown.step), prediction.step_low,
+                   prediction.step_high},
+          .basis = job.measured_step() ? "measured with no profiler"
+                                       : "its trace, less the profiler's estimated overhead",
           .gpu = forecast.machine.gpu.name,
           .times = operator_times(forecast),
           .notes = job.notes()};
@@ -39,8 +42,9 @@ Outcome outcome_of_trace(const std::string& path, const TraceChoice& choice) {
 Outcome outcome_of_capture(const std::string& path) {
   const InputFile file(path);
   if (!file.capture()) {
-    throw InputError({"--against " + path},
-                     "it holds no measurement; give a profiler's trace, or a capture from \"stepcast measure\"");
+    throw InputError(
+        {"--against " + path},
+        "it holds no measurement; give a profiler's trace, or a capture from \"stepcast measure\"");
   }
   const Measurement& measurement = file.capture()->measurement;
   return {.step = step_time(measurement),
@@ -51,7 +55,8 @@ Outcome outcome_of_capture(const std::string& path) {
 
 Seconds kernel_time(const std::vector<Pair>& pairs, std::optional<Seconds> Pair::* side) {
   Seconds total;
-  for (const Pair& pair : pairs) total += pair.is_kernel ? (pair.*side).value_or(Seconds{}) : Seconds{};
+  for (const Pair& pair : pairs)
+    total += pair.is_kernel ? (pair.*side).value_or(Seconds{}) : Seconds{};
   return total;
 }
 
@@ -68,10 +73,14 @@ void print_pairs(const std::vector<Pair>& pairs, bool all) {
   const auto or_dash = [](std::optional<Seconds> time) { return time ? to_text(*time) : "-"; };
   Table table("lrrr");
   table.add({"Operators, worst first", "forecast", "recorded", "difference"});
-  table.add({"  all kernels", to_text(kernel_time(pairs, &Pair::predicted)), to_text(kernel_time(pairs, &Pair::measured)),
-             signed_time(kernel_time(pairs, &Pair::predicted) - kernel_time(pairs, &Pair::measured))});
-  for (const Pair& pair : std::span(pairs).first(all ? pairs.size() : std::min(pairs.size(), listed_rows)))
-    table.add({"  " + pair.name, or_dash(pair.predicted), or_dash(pair.measured), signed_time(pair.difference())});
+  table.add(
+      {"  all kernels", to_text(kernel_time(pairs, &Pair::predicted)),
+       to_text(kernel_time(pairs, &Pair::measured)),
+       signed_time(kernel_time(pairs, &Pair::predicted) - kernel_time(pairs, &Pair::measured))});
+  for (const Pair& pair :
+       std::span(pairs).first(all ? pairs.size() : std::min(pairs.size(), listed_rows)))
+    table.add({"  " + pair.name, or_dash(pair.predicted), or_dash(pair.measured),
+               signed_time(pair.difference())});
   table.print();
 }
 
@@ -82,14 +91,18 @@ void print_text(const Subject& subject, const Verdict& verdict, const Arguments&
   add_machine(table, after.machine);
   table.add({});
   table.add({"Unchanged", to_text(before.prediction.breakdown.step)});
-  table.add({"Forecast", fmt::format("{} (likely {})", to_text(after.prediction.breakdown.step),
-                                     range_text(after.prediction.step_low, after.prediction.step_high))});
+  table.add(
+      {"Forecast", fmt::format("{} (likely {})", to_text(after.prediction.breakdown.step),
+                               range_text(after.prediction.step_low, after.prediction.step_high))});
   table.add({"Changed job", fmt::format("{} ({})", to_text(outcome.step.median), outcome.basis)});
   table.add({"Error", signed_percent(verdict.error())});
   table.print();
   if (outcome.gpu != after.machine.gpu.name)
-    print_paragraph(fmt::format("The changed job ran on another GPU: {}. Add --gpu to forecast for that one.", outcome.gpu));
-  for (const std::string& note : subject.notes()) print_paragraph(arguments.inputs.front() + ": " + note);
+    print_paragraph(
+        fmt::format("The changed job ran on another GPU: {}. Add --gpu to forecast for that one.",
+                    outcome.gpu));
+  for (const std::string& note : subject.notes())
+    print_paragraph(arguments.inputs.front() + ": " + note);
   for (const std::string& note : outcome.notes) print_paragraph(arguments.against + ": " + note);
   print_effects(after.effects);
   fmt::print("\n");
@@ -135,9 +148,11 @@ void run_compare_against(const Arguments& arguments) {
   verdict.outcome = against_trace ? outcome_of_trace(arguments.against, arguments.trace.choice)
                                   : outcome_of_capture(arguments.against);
   if (is_trace != against_trace)
-    verdict.outcome.notes.emplace_back("Its kernels are not the same program's, so only their totals compare.");
-  verdict.pairs = pair_by_name(is_trace ? operator_times(verdict.after) : command_times(verdict.after.prediction.timeline),
-                               verdict.outcome.times);
+    verdict.outcome.notes.emplace_back(
+        "Its kernels are not the same program's, so only their totals compare.");
+  verdict.pairs = pair_by_name(
+      is_trace ? operator_times(verdict.after) : command_times(verdict.after.prediction.timeline),
+      verdict.outcome.times);
   arguments.json ? print_json(verdict) : print_text(*subject, verdict, arguments);
 }
 

@@ -7,7 +7,6 @@
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
 #include "cli/trace_reading.hpp"
-#include "model/statistics.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/analysis/totals.hpp"
 #include "sim/lift/kernel_groups.hpp"
@@ -16,19 +15,6 @@
 
 namespace stepcast {
 namespace {
-
-struct Spread {
-  Seconds low;
-  Seconds median;
-  Seconds high;
-};
-
-Spread spread_of(const TracedSteps& steps) {
-  std::vector<Seconds> lengths;
-  lengths.reserve(steps.steps.size());
-  for (const TracedStep& step : steps.steps) lengths.push_back(to_seconds(step.length()));
-  return {quantile(lengths, 0), median(lengths), quantile(lengths, 1)};
-}
 
 // It has no workload, so it is a plain trace for Perfetto.
 void save_timeline(const Timeline& timeline, const std::string& path) {
@@ -50,39 +36,39 @@ void print_kernels(const TraceForecast& forecast, bool all) {
   const std::vector<KernelGroup> groups = kernel_groups(forecast);
   Table table("llrrrl");
   table.add({"Largest kernels", "work", "count", "total", "of limit", "limit"});
-  for (const KernelGroup& group : std::span(groups).first(all ? groups.size() : std::min(groups.size(), listed_rows))) {
-    table.add({"  " + (all ? group.op : shortened(group.op)), group.work, std::to_string(group.count), to_text(group.time),
-               group.limit ? fmt::format("{:.0f}%", 100 * std::min(group.limit->time / group.time, 1.0)) : "",
+  for (const KernelGroup& group :
+       std::span(groups).first(all ? groups.size() : std::min(groups.size(), listed_rows))) {
+    table.add({"  " + (all ? group.op : shortened(group.op)), group.work,
+               std::to_string(group.count), to_text(group.time),
+               group.limit
+                   ? fmt::format("{:.0f}%", 100 * std::min(group.limit->time / group.time, 1.0))
+                   : "",
                group.limit ? std::string(name_of(group.limit->limiter)) : ""});
   }
   table.print();
 }
 
-std::string profiler_text(const TracedJob& job) {
-  const Spread spread = spread_of(job.steps());
-  const std::string recorded = fmt::format("Under the profiler, the CPU took {} a step ({}).", to_text(spread.median),
-                                           range_text(spread.low, spread.high));
-  if (const auto measured = job.measured_step())
-    return fmt::format("{} Its overhead is pinned by the measured step of {}.", recorded, to_text(*measured));
-  return recorded + " Its overhead is estimated from the trace; --measured-step pins it down.";
-}
-
-void print_text(const TracedJob& job, const Forecast& before, const TraceForecast& after, const Arguments& arguments) {
+void print_text(const TracedJob& job, const Forecast& before, const TraceForecast& after,
+                const Arguments& arguments) {
   Table heading("ll");
   heading.add({"Trace", job.summary()});
   add_machine(heading, after.machine);
   heading.print();
   const Prediction& prediction = after.prediction;
-  fmt::print("\nWith no profiler, a step takes {} (likely {}).\n{}\n", to_text(prediction.breakdown.step),
+  fmt::print("\nWith no profiler, a step takes {} (likely {}).\n{}\n",
+             to_text(prediction.breakdown.step),
              range_text(prediction.step_low, prediction.step_high), verdict(prediction.breakdown));
-  print_paragraph(profiler_text(job));
   for (const std::string& note : job.notes()) print_paragraph(note);
   if (after.waits_for_other_ranks)
-    print_paragraph("A collective is on the critical path. Its time includes waiting for other ranks, and is kept as recorded.");
+    print_paragraph(
+        "A collective is on the critical path. Its time includes waiting for other ranks, and is "
+        "kept as recorded.");
   print_effects(before, after);
   if (after.changed_kernel_time.value > 0) {
-    print_paragraph(fmt::format("Of the kernel time that changes, {:.0f}% is modelled from shapes, and {:.0f}% is inferred from names and durations.",
-                                100 * after.from_shapes.value, 100 * (1 - after.from_shapes.value)));
+    print_paragraph(
+        fmt::format("Of the kernel time that changes, {:.0f}% is modelled from shapes, and {:.0f}% "
+                    "is inferred from names and durations.",
+                    100 * after.from_shapes.value, 100 * (1 - after.from_shapes.value)));
   }
   fmt::print("\n");
   print_timelines({{.title = "", .timeline = &prediction.timeline}});
@@ -118,12 +104,13 @@ void print_json(const TracedJob& job, const Forecast& before, const TraceForecas
     write_breakdown(json, after.prediction.breakdown);
     write_microseconds(json, "step_us_low", after.prediction.step_low);
     write_microseconds(json, "step_us_high", after.prediction.step_high);
-    const Spread spread = spread_of(job.steps());
+    const StepTime spread = spread_of(job.steps());
     json.member("recorded_steps", job.steps().steps.size());
     write_microseconds(json, "recorded_step_us", spread.median);
     write_microseconds(json, "recorded_step_us_low", spread.low);
     write_microseconds(json, "recorded_step_us_high", spread.high);
-    if (const auto measured = job.measured_step()) write_microseconds(json, "measured_step_us", *measured);
+    if (const auto measured = job.measured_step())
+      write_microseconds(json, "measured_step_us", *measured);
     json.member("share_from_shapes", after.from_shapes.value);
     write_effects(json, before, after);
     write_critical_path(json, after.prediction.timeline);
@@ -137,7 +124,8 @@ void print_json(const TracedJob& job, const Forecast& before, const TraceForecas
 
 void run_replay(const std::string& path, const Arguments& arguments) {
   const TraceChoice& choice = arguments.trace.choice;
-  if (choice.device || choice.process || choice.step || choice.steps || arguments.trace.measured_step) {
+  if (choice.device || choice.process || choice.step || choice.steps ||
+      arguments.trace.measured_step) {
     throw InputError({"--as-recorded"},
                      "this runs the whole trace with the profiler left in, so it takes no step, "
                      "device, process or measured step");
@@ -165,11 +153,13 @@ void run_replay(const std::string& path, const Arguments& arguments) {
   table.add({"Trace", trace.format + ", run once with the profiler left in"});
   add_machine(table, replayed.machine);
   table.add({});
-  table.add({"Simulated", fmt::format("{} from the first GPU work to the last", to_text(totals.span))});
+  table.add(
+      {"Simulated", fmt::format("{} from the first GPU work to the last", to_text(totals.span))});
   table.add({"Recorded", to_text(recorded_span)});
   table.add({"GPU busy", fmt::format("{}, with {} kernels", to_text(totals.busy), totals.kernels)});
   if (replayed.unexplained.count > 0)
-    table.add({"Unexplained", to_text(replayed.unexplained) + " of waits on all streams, kept as they were"});
+    table.add({"Unexplained",
+               to_text(replayed.unexplained) + " of waits on all streams, kept as they were"});
   table.print();
   print_effects(replayed.effects);
 }
@@ -178,12 +168,14 @@ void run_replay(const std::string& path, const Arguments& arguments) {
 
 void run_predict_trace(const Arguments& arguments) {
   const std::string& path = arguments.inputs.front();
-  if (arguments.blocks) throw InputError({"--blocks"}, "a trace does not say where blocks ran; give a workload");
+  if (arguments.blocks)
+    throw InputError({"--blocks"}, "a trace does not say where blocks ran; give a workload");
   if (arguments.as_recorded) return run_replay(path, arguments);
 
   const TracedJob job(import_trace(path, reading_bar(path)), arguments.trace, path);
   const TraceForecast after = job.study(arguments.changes, arguments.overrides);
-  const Forecast before = after.effects.empty() ? Forecast{} : job.forecast({}, arguments.overrides);
+  const Forecast before =
+      after.effects.empty() ? Forecast{} : job.forecast({}, arguments.overrides);
   save_timeline(after.prediction.timeline, arguments.output);
   arguments.json ? print_json(job, before, after) : print_text(job, before, after, arguments);
 }

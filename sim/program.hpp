@@ -104,8 +104,8 @@ struct Synchronize {
 // What a trace showed of a call, when nothing held it up. It stands in for the host's figures.
 struct Observed {
   Nanoseconds call;
-  Nanoseconds latency;             // from its return to its work's start; below zero if that is first
-  std::optional<Nanoseconds> gap;  // behind earlier work on its stream; below zero if they overlap
+  Nanoseconds latency;  // from its return to its work's start; below zero if that is first
+  std::optional<Nanoseconds> gap;   // behind earlier work on its stream; below zero if they overlap
   std::optional<Nanoseconds> wake;  // if it waits for the GPU: from that work's end to its return
 
   bool operator==(const Observed&) const = default;

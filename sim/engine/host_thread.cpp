@@ -114,7 +114,7 @@ Streams::Item HostThread::work_of(std::size_t place, StreamId stream, FenceId do
 void HostThread::submit(Moment room) {
   if (room.time > now_.time) simulation_.timeline.events[call_].until = room.cause;
   now_.time = room.time + timing().call;
-  simulation_.fences.reach(arrived_, 
+  simulation_.fences.reach(arrived_,
                            now_ + timing().launch_latency.value_or(simulation_.launch_latency));
   if (timing().blocks) waits_for_ = {done_};
   stage_ = Stage::leave_call;

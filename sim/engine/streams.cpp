@@ -37,7 +37,8 @@ std::optional<Moment> Streams::next_start(StreamId stream) const {
   if (!awaited) return std::nullopt;
 
   const Nanoseconds usual_gap = item.event ? timings_.kernel_gap : Nanoseconds{};
-  Moment free = state.free + (state.ran_engine_copy_last ? usual_gap : item.gap.value_or(usual_gap));
+  Moment free =
+      state.free + (state.ran_engine_copy_last ? usual_gap : item.gap.value_or(usual_gap));
   // Recorded kernels can overlap, but they start in order.
   free.time = std::max(free.time, state.last_start);
   const Moment start = later(free, *awaited);

@@ -132,7 +132,8 @@ class Walk {
       const std::vector<EventId>& work = given_[lane].work;
       const auto later =
           std::ranges::partition_point(work, [&](EventId id) { return ends_by(id, interval.end); });
-      if (lane == except || later == work.begin() || ends_by(*(later - 1), interval.start)) continue;
+      if (lane == except || later == work.begin() || ends_by(*(later - 1), interval.start))
+        continue;
       last = last_to_end(last, *(later - 1));
     }
     return last;

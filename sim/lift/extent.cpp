@@ -42,7 +42,8 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
   const auto add_work_of = [&](EventId call) {
     const std::size_t before = extent.work.size();
     for (const EventId id : dependencies.work_of(call)) {
-      if (!is_ours(dependencies[id].stream) || (extent.is_step && events[id].call == none)) continue;
+      if (!is_ours(dependencies[id].stream) || (extent.is_step && events[id].call == none))
+        continue;
       extent.work.push_back(id);
       add_once(extent.streams, dependencies[id].stream);
     }

@@ -1,6 +1,7 @@
 #include "sim/lift/host_clock.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "sim/lift/operators.hpp"
 
@@ -10,6 +11,8 @@ namespace {
 // With no operators recorded, the time between two calls holds several of them.
 constexpr Nanoseconds reach_with_ops{100'000};
 constexpr Nanoseconds reach_without_ops{300'000};
+// Operators that make a batch do real work on the CPU.
+constexpr Nanoseconds reach_in_preparing{3'000};
 // Python's own way from one operator to the next can take up to about this long.
 constexpr Nanoseconds long_stretch{2'000'000};
 
@@ -33,44 +36,66 @@ std::span<const Range> starting_in(const std::vector<Range>& ranges, Interval wi
 double tensors_in(const Operands& operands) {
   double tensors = 0;
   for (const Operand& operand : operands)
-    tensors += real(std::ranges::count_if(operand.shapes, [](auto& shape) { return !shape.empty(); }));
+    tensors +=
+        real(std::ranges::count_if(operand.shapes, [](auto& shape) { return !shape.empty(); }));
   return tensors;
 }
 
 }  // namespace
 
-HostClock::HostClock(const Trace& trace, Interval window, std::span<const LaneId> threads)
-    : edges_{window.start, window.end} {
-  const auto is_ours = [&](LaneId lane) { return std::ranges::count(threads, lane) > 0; };
+HostClock::HostClock(const Trace& trace, Interval window, std::span<const LaneId> threads,
+                     Interval preparing)
+    : edges_{window.start, window.end}, preparing_{preparing} {
+  const auto is_ours = [&](const auto& range) {
+    return std::ranges::count(threads, range.lane) > 0;
+  };
+  auto scopes = starting_in(trace.scopes, window) | std::views::filter(is_ours);
   std::vector<Interval> in_pytorch;
-  for (const Scope& scope : starting_in(trace.scopes, window)) {
-    if (!is_ours(scope.lane) || scope.kind == Scope::Kind::step) continue;
-    edges_.insert(edges_.end(), {scope.start, scope.end});
-    ++(scope.kind == Scope::Kind::python ? counts_.python_calls : counts_.ops);
-    if (scope.operands != none) counts_.tensors += tensors_in(trace.operands[scope.operands]);
+  for (const Scope& scope : scopes) {
     if (scope.kind == Scope::Kind::op) in_pytorch.push_back(scope);
-    if (scope.kind == Scope::Kind::python) continue;
-    const std::optional<Phase> phase = phase_named(trace.timeline.names[scope.name]);
+    if (scope.kind != Scope::Kind::annotation) continue;
+    const Phase phase = phase_named(trace.timeline.names[scope.name]).value_or(Phase::forward);
     if (phase == Phase::optimizer) in_pytorch.push_back(scope);
     if (phase == Phase::prepare) preparing_.push_back(scope);
   }
-  for (const Event& event : starting_in(trace.timeline.events, window)) {
-    if (!is_ours(event.lane)) continue;
-    edges_.insert(edges_.end(), {event.start, event.end});
-    in_pytorch.push_back(event);
-    if (event.kind == EventKind::launch_call) ++counts_.launches;
-  }
-
-  std::ranges::sort(edges_);
-  reach_ = counts_.ops > counts_.launches / 2 ? reach_with_ops : reach_without_ops;
-  near_events_.emplace_back();
-  for (std::size_t i = 1; i < edges_.size(); ++i)
-    near_events_.push_back(near_events_.back() + std::min(edges_[i] - edges_[i - 1], reach_));
   preparing_ = merged(std::move(preparing_));
+
+  for (const Scope& scope : scopes) {
+    if (scope.kind == Scope::Kind::step) continue;
+    edges_.insert(edges_.end(), {scope.start, scope.end});
+    if (is_preparing(scope.start)) continue;
+    ++(scope.kind == Scope::Kind::python ? counts_.python_calls : counts_.ops);
+    if (scope.operands != none) counts_.tensors += tensors_in(trace.operands[scope.operands]);
+  }
+  for (const Event& call :
+       starting_in(trace.timeline.events, window) | std::views::filter(is_ours)) {
+    edges_.insert(edges_.end(), {call.start, call.end});
+    in_pytorch.push_back(call);
+    if (call.kind == EventKind::launch_call) ++counts_.launches;
+  }
+  std::ranges::sort(edges_);
+  sum_time_near_events();
   find_long_stretches(merged(std::move(in_pytorch)));
 }
 
-void HostClock::find_long_stretches(std::vector<Interval> in_pytorch) {
+bool HostClock::is_preparing(Nanoseconds time) const {
+  const auto next = std::ranges::upper_bound(preparing_, time, {}, &Interval::end);
+  return next != preparing_.end() && next->start <= time;
+}
+
+void HostClock::sum_time_near_events() {
+  const Nanoseconds reach = counts_.ops > counts_.launches / 2 ? reach_with_ops : reach_without_ops;
+  near_events_.emplace_back();
+  for (std::size_t i = 1; i < edges_.size(); ++i) {
+    const bool prepares = is_preparing(edges_[i - 1]);
+    const Nanoseconds near =
+        std::min(edges_[i] - edges_[i - 1], prepares ? reach_in_preparing : reach);
+    near_events_.push_back(near_events_.back() + near);
+    if (!prepares) counts_.near_events += near;
+  }
+}
+
+void HostClock::find_long_stretches(const std::vector<Interval>& in_pytorch) {
   for (std::size_t i = 1; i < edges_.size(); ++i) {
     const Interval stretch{edges_[i - 1], edges_[i]};
     if (stretch.length() >= long_stretch && length_within(in_pytorch, stretch).count == 0)
@@ -88,19 +113,15 @@ void HostClock::take_profiler_out(Nanoseconds usual_launch) {
   const double slowness = std::clamp(launch / real(fitted_launch.count), 0.5, 1.6);
   const double in_launches = 3.3 * counts_.launches + 0.67 * counts_.ops + 0.2 * counts_.tensors +
                              0.35 * counts_.python_calls;
-  const double near_events = std::max(real(near_events_.back().count), 1.0);
+  const double near_events = std::max(real(counts_.near_events.count), 1.0);
   kept_share_ = 1 / std::min(1 + slowness * launch * in_launches / near_events, longest_seen);
 }
 
-void HostClock::add_preparation(Interval interval) {
-  preparing_.push_back(interval);
-  preparing_ = merged(std::move(preparing_));
-}
-
 Nanoseconds HostClock::near_events_until(Nanoseconds time) const {
-  const auto next = std::ranges::upper_bound(edges_, time);
-  if (next == edges_.begin()) return {};
-  return near_events_[next - edges_.begin() - 1] + std::min(time - *(next - 1), reach_);
+  const auto next = std::ranges::upper_bound(edges_, time) - edges_.begin();
+  if (next == 0) return {};
+  if (next == std::ssize(edges_)) return near_events_.back();
+  return std::min(near_events_[next - 1] + (time - edges_[next - 1]), near_events_[next]);
 }
 
 Nanoseconds HostClock::length(Interval interval) const {

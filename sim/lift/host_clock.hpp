@@ -20,7 +20,9 @@ struct HostTime {
 // and leaves long stretches with no event, such as decoding an image, as they are.
 class HostClock {
  public:
-  HostClock(const Trace& trace, Interval window, std::span<const LaneId> threads);
+  // A batch is made in `preparing`, and in any DataLoader's ranges.
+  HostClock(const Trace& trace, Interval window, std::span<const LaneId> threads,
+            Interval preparing);
 
   // Of the time just after events, the share that would remain with no profiler. It starts at 1.
   double kept_share() const { return kept_share_; }
@@ -30,11 +32,10 @@ class HostClock {
   Nanoseconds length(Interval interval) const;
   HostTime split(Interval interval) const;
 
-  // Counts an interval as making a batch, as a DataLoader's ranges are from the start.
-  void add_preparation(Interval interval);
-
  private:
-  void find_long_stretches(std::vector<Interval> in_pytorch);
+  bool is_preparing(Nanoseconds time) const;
+  void sum_time_near_events();
+  void find_long_stretches(const std::vector<Interval>& in_pytorch);
   Nanoseconds near_events_until(Nanoseconds time) const;
   Nanoseconds length_within(std::span<const Interval> intervals, Interval interval) const;
 
@@ -42,14 +43,14 @@ class HostClock {
   std::vector<Nanoseconds> near_events_;  // up to each edge
   std::vector<Interval> preparing_;       // in order, and apart
   std::vector<Interval> own_;
-  Nanoseconds reach_;  // how long after an edge counts as near it
 
   struct Counts {
+    Nanoseconds near_events;
     double launches{};
     double ops{};
     double tensors{};  // whose shapes were recorded
     double python_calls{};
-  } counts_;
+  } counts_;  // apart from the making of batches
   double kept_share_ = 1;
 };
 

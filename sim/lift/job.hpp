@@ -36,9 +36,9 @@ struct Origin {
   Family family = Family::other;
   bool from_shapes = false;  // else its Op was inferred from its name and its duration
   bool grows_with_batch = true;
-  double elements{};     // of its largest tensor
-  int large_inputs{};    // that it reads, of that size
-  double input_bytes{};  // of an element of those
+  double elements{};       // of its largest tensor
+  int large_inputs{};      // that it reads, of that size
+  double input_bytes{};    // of an element of those
   double element_bytes{};  // of an element of its result
 };
 

@@ -71,7 +71,8 @@ std::vector<CommandTime> operator_times(const Forecast& forecast) {
   }
   std::vector<CommandTime> times;
   times.reserve(by_name.size());
-  for (const auto& [name, time] : by_name) times.push_back({.name = name, .is_kernel = true, .time = time});
+  for (const auto& [name, time] : by_name)
+    times.push_back({.name = name, .is_kernel = true, .time = time});
   return times;
 }
 

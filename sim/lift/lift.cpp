@@ -41,11 +41,16 @@ class Lifter {
              .usual_gap = dependencies.usual_gap()},
         observer_(trace, dependencies),
         origins_(trace, *job_.names),
-        clock_(trace, extent.window, extent.threads),
+        clock_(trace, extent.window, extent.threads, preparation()),
         reached_(extent.threads.size() + 1) {
     Program& program = job_.program;
-    for (const LaneId lane : extent.threads) program.threads.push_back(trace.timeline.lanes[lane].name);
-    for (const LaneId lane : extent.streams) program.streams.push_back(trace.timeline.lanes[lane].name);
+    for (const LaneId lane : extent.threads)
+      program.threads.push_back(trace.timeline.lanes[lane].name);
+    for (const LaneId lane : extent.streams) {
+      // Reports put the word before a stream's name themselves.
+      const std::string& name = trace.timeline.lanes[lane].name;
+      program.streams.push_back(name.substr(name.starts_with("GPU ") ? 4 : 0));
+    }
     if (program.threads.empty()) program.threads.emplace_back("main");
     for (const auto& [awaited, work] : extent.awaited) {
       if (!marks_.contains(work)) marks_[work] = add_mark(program, "work done");
@@ -53,7 +58,6 @@ class Lifter {
     if (!extent.is_step) return;
     clock_.take_profiler_out(dependencies.usual_launch());
     job_.usual_launch = job_.usual_launch * clock_.kept_share();
-    find_preparation();
   }
 
   Job lift() && {
@@ -75,7 +79,9 @@ class Lifter {
                                       .observed = observed});
   }
 
-  StreamId stream_id(EventId id) const { return index_in(extent_.streams, dependencies_[id].stream); }
+  StreamId stream_id(EventId id) const {
+    return index_in(extent_.streams, dependencies_[id].stream);
+  }
 
   bool is_input_copy(EventId call) const {
     const auto work = dependencies_.work_of(call);
@@ -84,12 +90,12 @@ class Lifter {
   }
 
   // What the host does before a step's first call, if that call sends data, is making the data.
-  void find_preparation() {
+  Interval preparation() const {
+    const Nanoseconds start = extent_.window.start;
+    if (!extent_.is_step || !is_input_copy(extent_.calls.front())) return {start, start};
     const EventId first = extent_.calls.front();
-    if (!is_input_copy(first)) return;
     const ScopeId statement = origins_.origin_of(first).statement_number;
-    clock_.add_preparation({extent_.window.start,
-                            statement != none ? trace_.scopes[statement].start : events_[first].start});
+    return {start, statement != none ? trace_.scopes[statement].start : events_[first].start};
   }
 
   MarkId reach_mark(ThreadId thread) {
@@ -102,7 +108,8 @@ class Lifter {
   // waits for it. Returns when the thread could first go on.
   Nanoseconds take_turn(ThreadId thread, Nanoseconds time) {
     const std::int64_t process = trace_.places[extent_.threads[thread]].process;
-    const ThreadId last = std::exchange(last_thread_.try_emplace(process, thread).first->second, thread);
+    const ThreadId last =
+        std::exchange(last_thread_.try_emplace(process, thread).first->second, thread);
     thread_ = thread;
     if (last != thread && *reached_[last] <= time) {
       add("hand-off", Wait{reach_mark(last)});
@@ -143,7 +150,8 @@ class Lifter {
   void add_call(EventId id) {
     const Event& call = events_[id];
     const std::span<const EventId> queued = dependencies_.work_of(id);
-    const auto own = std::ranges::count(queued, id, [&](EventId work) { return events_[work].call; });
+    const auto own =
+        std::ranges::count(queued, id, [&](EventId work) { return events_[work].call; });
     const bool is_graph = own > 1 || mentions((*job_.names)[call.name], {"GraphLaunch"});
     const std::span<const EventId> work = is_graph ? queued : queued.first(own);
 
@@ -171,33 +179,37 @@ class Lifter {
     Observed observed = events_[work].kind == EventKind::copy ? observer_.of_copy(work)
                                                               : observer_.of_work(work, call.end);
     if (!extent_.is_step || observed.wake) return observed;
-    const bool was_held = dependencies_[id].found_queue_full && observed.call > job_.usual_launch * 10;
+    const bool was_held =
+        dependencies_[id].found_queue_full && observed.call > job_.usual_launch * 10;
     observed.call = was_held ? job_.usual_launch : clock_.length(call);
     observed.latency = std::max(observed.latency, Nanoseconds{} - observed.call);
     return observed;
   }
 
-  Command& add_from(EventId call, std::string_view kernel, Command::Action action, const Observed& observed) {
+  Command& add_from(EventId call, std::string_view kernel, Command::Action action,
+                    const Observed& observed) {
     Origin origin = call != none ? origins_.origin_of(call) : Origin{};
     if (!kernel.empty()) origin.name = kernel;
     Command& command = add(label_of(origin), std::move(action), observed);
     job_.give_origin(command, origin);
-    job_.unexplained += Observer::unexplained(observed);
+    job_.unexplained += unexplained_wait(observed);
     return command;
   }
 
   void add_work(EventId id, const Observed& observed, bool is_node = false) {
     const Event& work = events_[id];
     const EventFacts& facts = trace_.facts[id];
-    Command::Action action = Launch{.stream = stream_id(id), .recorded = work.length(), .kind = launch_kind(work.kind)};
+    Command::Action action =
+        Launch{.stream = stream_id(id), .recorded = work.length(), .kind = launch_kind(work.kind)};
     if (work.kind == EventKind::copy && facts.direction != Direction::on_device && !is_node) {
       // A buffer counts elements of its type, and this type has one byte.
       Buffer buffer{.dtype = DType::fp8, .columns = std::llround(std::max(facts.bytes.value, 1.0))};
       const BufferId on_gpu = add_buffer(job_.program, buffer);
       buffer.memory = facts.pageable ? Memory::pageable : Memory::pinned;
       const BufferId on_host = add_buffer(job_.program, buffer);
-      action = facts.direction == Direction::to_device ? Copy{on_host, on_gpu, stream_id(id), work.length()}
-                                                       : Copy{on_gpu, on_host, stream_id(id), work.length()};
+      action = facts.direction == Direction::to_device
+                   ? Copy{on_host, on_gpu, stream_id(id), work.length()}
+                   : Copy{on_gpu, on_host, stream_id(id), work.length()};
     }
     add_from(is_node ? none : work.call, (*job_.names)[work.name], std::move(action), observed);
   }
@@ -206,13 +218,15 @@ class Lifter {
   void add_graph(EventId call, std::span<const EventId> nodes) {
     const Observed first = observer_.of_work(nodes.front(), events_[call].end);
     add_from(call, {}, LaunchGraph{static_cast<int>(nodes.size()), stream_id(nodes.front())},
-             extent_.is_step ? Observed{.call = job_.usual_launch, .latency = dependencies_.usual_latency()}
-                             : Observed{.call = first.call, .latency = first.latency});
-    for (const EventId node : nodes) {
-      Nanoseconds gap = *first.gap;
-      if (node != nodes.front()) gap = events_[node].start - events_[dependencies_[node].previous].end;
-      if (node != nodes.front() && extent_.is_step) gap = std::min(gap, gap_in_graph);
-      add_work(node, {.gap = gap}, /*is_node=*/true);
+             extent_.is_step
+                 ? Observed{.call = job_.usual_launch, .latency = dependencies_.usual_latency()}
+                 : Observed{.call = first.call, .latency = first.latency});
+    add_work(nodes.front(), {.gap = first.gap}, /*is_node=*/true);
+    for (const EventId node : nodes.subspan(1)) {
+      Observed observed{.gap = events_[node].start - events_[dependencies_[node].previous].end};
+      if (extent_.is_step)
+        observed = as_node(events_[node].start > events_[call].end ? observed : Observed{});
+      add_work(node, observed, /*is_node=*/true);
     }
   }
 
@@ -245,7 +259,8 @@ class Lifter {
   void add_sync(EventId call) {
     Observed observed = observer_.of_sync(call);
     observed.call = observed.call * clock_.kept_share();
-    const bool is_of_device = extent_.is_step && !mentions((*job_.names)[events_[call].name], {"Stream"});
+    const bool is_of_device =
+        extent_.is_step && !mentions((*job_.names)[events_[call].name], {"Stream"});
     Command::Action action = Synchronize{stream_id(dependencies_[call].awaited)};
     if (const auto wait = wait_of(call, std::nullopt); wait && dependencies_[call].stream == none) {
       action = *wait;
@@ -260,9 +275,11 @@ class Lifter {
   // The way from the last call to the step's end leads on to the next step's first call.
   void close_cycle() {
     const Nanoseconds free = take_turn(0, Nanoseconds{INT64_MAX});
-    const Nanoseconds dispatch = add_cpu_work({free, extent_.window.end}, is_input_copy(extent_.calls.front()));
-    std::ranges::find_if(job_.program.cycle, [](const Command& command) { return command.origin != none; })
-        ->dispatch += dispatch;
+    const Nanoseconds dispatch =
+        add_cpu_work({free, extent_.window.end}, is_input_copy(extent_.calls.front()));
+    std::ranges::find_if(job_.program.cycle, [](const Command& command) {
+      return command.origin != none;
+    })->dispatch += dispatch;
   }
 
   const Trace& trace_;

@@ -70,9 +70,17 @@ Observed Observer::of_sync(EventId call) const {
   return {.call = std::min(sync.length(), usual_wake), .wake = sync.end - released};
 }
 
-Nanoseconds Observer::unexplained(const Observed& observed) {
+Nanoseconds unexplained_wait(const Observed& observed) {
   const Nanoseconds delay = std::max(observed.latency, observed.gap.value_or(Nanoseconds{}));
   return delay > longest_own_delay ? delay : Nanoseconds{};
+}
+
+Observed as_node(const Observed& observed) {
+  // The least that an H100 or an H200 showed, since kernels run a little faster than recorded.
+  constexpr Nanoseconds in_graph{50};
+  const Nanoseconds unexplained = unexplained_wait(observed);
+  return {.gap = unexplained.count > 0 ? unexplained
+                                       : std::min(observed.gap.value_or(in_graph), in_graph)};
 }
 
 }  // namespace stepcast

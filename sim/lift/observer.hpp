@@ -16,9 +16,6 @@ class Observer {
   Observed of_copy(EventId id) const;
   Observed of_sync(EventId call) const;
 
-  // The part of a delay that is too long to be the hardware's own.
-  static Nanoseconds unexplained(const Observed& observed);
-
  private:
   std::optional<Nanoseconds> stream_ready(EventId work) const;
   bool call_waits_for(EventId copy) const;
@@ -27,5 +24,11 @@ class Observer {
   const std::vector<Event>& events_;
   const Dependencies& dependencies_;
 };
+
+// A delay that is too long to be the hardware's own, or else zero.
+Nanoseconds unexplained_wait(const Observed& observed);
+
+// The same work as a graph's node, with no profiler. Overlaps and unexplained waits stay.
+Observed as_node(const Observed& observed);
 
 }  // namespace stepcast

@@ -73,7 +73,8 @@ std::optional<Phase> phase_named(std::string_view scope) {
   if (scope.starts_with("Optimizer.") || mentions(scope, {"_fused_adam", "_fused_sgd"}))
     return Phase::optimizer;
   if (mentions(scope, {"autograd::", "Backward"})) return Phase::backward;
-  if (scope.starts_with("aten::") && mentions(scope, {"_loss", "cross_entropy"})) return Phase::loss;
+  if (scope.starts_with("aten::") && mentions(scope, {"_loss", "cross_entropy"}))
+    return Phase::loss;
   return std::nullopt;
 }
 

@@ -31,8 +31,11 @@ std::vector<std::string> words_in(std::string_view name) {
 bool is_for(std::string_view preset, const TracedDevice& device) {
   const std::vector<std::string> words = words_in(device.name);
   return std::ranges::all_of(words_in(preset), [&](const std::string& wanted) {
-    const auto spell_it = [&](const auto& first, const auto& second) { return first + second == wanted; };
-    return std::ranges::count(words, wanted) > 0 || std::ranges::adjacent_find(words, spell_it) != words.end();
+    const auto spell_it = [&](const auto& first, const auto& second) {
+      return first + second == wanted;
+    };
+    return std::ranges::count(words, wanted) > 0 ||
+           std::ranges::adjacent_find(words, spell_it) != words.end();
   });
 }
 
@@ -52,7 +55,8 @@ Gpu gpu_of(const TracedDevice& device) {
     if (is_for(preset.name, device) && preset.name.size() > named.size()) named = preset.name;
   }
   Gpu gpu = load_gpu(named.empty() ? nearest_preset(architecture_of(device)) : std::string(named));
-  const bool same_memory = device.memory.value == 0 || std::abs(device.memory / gpu.memory - 1) < 0.1;
+  const bool same_memory =
+      device.memory.value == 0 || std::abs(device.memory / gpu.memory - 1) < 0.1;
   if (!named.empty() && same_memory && (device.sms == 0 || device.sms == gpu.sms)) return gpu;
 
   gpu.source = fmt::format("no preset; guessed from the {}", gpu.name);
@@ -67,11 +71,12 @@ Gpu gpu_of(const TracedDevice& device) {
 
 Machine recorded_machine(const Trace& trace, int device, Nanoseconds usual_launch) {
   const auto traced = std::ranges::find(trace.devices, device, &TracedDevice::id);
-  Machine machine{gpu_of(traced != trace.devices.end() ? *traced : TracedDevice{}), load_host(default_preset)};
+  Machine machine{gpu_of(traced != trace.devices.end() ? *traced : TracedDevice{}),
+                  load_host(default_preset)};
   // CUPTI adds about a quarter to a launch call.
   machine.host.launch_cost = to_seconds(usual_launch) * 0.8;
   machine.host.name = "The trace's host";
-  machine.host.source = "times as recorded";
+  machine.host.source = "as traced, less the profiler";
   return machine;
 }
 

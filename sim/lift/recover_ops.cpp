@@ -50,8 +50,9 @@ std::vector<Tensor> tensors_of(const Operands& operands, std::string_view kernel
 // What one call of an operator reads and writes. Traces give the inputs, and not the results.
 Generic traffic_of(std::span<const Tensor> tensors, Origin& origin) {
   const std::string_view name = bare_name(origin.op);
-  const Tensor& largest = *std::ranges::max_element(
-      tensors, {}, [](const Tensor& tensor) { return std::pair(tensor.elements, tensor.element_bytes); });
+  const Tensor& largest = *std::ranges::max_element(tensors, {}, [](const Tensor& tensor) {
+    return std::pair(tensor.elements, tensor.element_bytes);
+  });
   const bool overwrites = name == "copy" || name == "fill" || name == "zero";
   const Tensor& result = overwrites ? tensors.front() : largest;
   origin.elements = largest.elements;
@@ -83,7 +84,8 @@ class Recovery {
     std::set<std::pair<NameId, OperandsId>> seen;
     for (const Scope& scope : trace.scopes) {
       if (scope.operands == none || !seen.emplace(scope.name, scope.operands).second) continue;
-      const auto shape = weights_of(trace.timeline.names[scope.name], trace.operands[scope.operands]);
+      const auto shape =
+          weights_of(trace.timeline.names[scope.name], trace.operands[scope.operands]);
       if (shape) weights_.insert(sorted(*shape));
     }
   }
@@ -94,11 +96,13 @@ class Recovery {
       classify(*command);
       guess_op(*command);
     }
-    std::erase_if(launches, [](const Command* command) { return gpu_kind(*command) == EventKind::memset; });
+    std::erase_if(launches,
+                  [](const Command* command) { return gpu_kind(*command) == EventKind::memset; });
     if (launches.empty()) return;
     std::ranges::stable_sort(launches, std::greater{}, duration_of);
     const Origin& first = origin_of(launches.front());
-    const OperandsId operands = first.invocation != none ? trace_.scopes[first.invocation].operands : none;
+    const OperandsId operands =
+        first.invocation != none ? trace_.scopes[first.invocation].operands : none;
     if (operands == none) return;
     if (first.family == Family::product || first.family == Family::attention) {
       share_products(launches, products_of(first.op, trace_.operands[operands]));
@@ -123,9 +127,9 @@ class Recovery {
     const auto [known, is_new] = families_.try_emplace({origin.op.data(), origin.name.data()});
     if (is_new) known->second = family_of(origin.op, origin.name);
     origin.family = known->second;
-    origin.grows_with_batch = command.phase != Phase::optimizer && origin.family != Family::multi_tensor &&
-                              origin.family != Family::collective &&
-                              !mentions(origin.statement, {"AccumulateGrad"});
+    origin.grows_with_batch =
+        command.phase != Phase::optimizer && origin.family != Family::multi_tensor &&
+        origin.family != Family::collective && !mentions(origin.statement, {"AccumulateGrad"});
     if (gpu_kind(command) == EventKind::memset && origin.family != Family::other)
       origin.family = Family::helper;
     if (gpu_kind(command) == EventKind::copy && origin.family == Family::other)
@@ -136,10 +140,12 @@ class Recovery {
   void guess_op(Command& command) {
     constexpr double memory_share = 0.7;
     const Origin& origin = origin_of(&command);
-    const Seconds working = std::max(to_seconds(duration_of(&command)) - gpu_.kernel_startup * 2, Seconds{});
+    const Seconds working =
+        std::max(to_seconds(duration_of(&command)) - gpu_.kernel_startup * 2, Seconds{});
     const bool computes = origin.family == Family::product || origin.family == Family::attention;
     const Bytes half{computes ? 0 : working.value * gpu_.hbm_bandwidth.value * memory_share / 2};
-    op_of(&command) = {Generic{.read = half, .written = half}, DType::fp32, Implementation::pytorch};
+    op_of(&command) = {Generic{.read = half, .written = half}, DType::fp32,
+                       Implementation::pytorch};
   }
 
   // The longest kernels are the products. The others pad, transpose or sum for them.
@@ -170,10 +176,12 @@ class Recovery {
     if (tensors.empty()) return;
     Origin shared = origin_of(launches.front());
     const Generic traffic = traffic_of(tensors, shared);
-    const bool on_weights =
-        mentions(shared.op, {"copy_", "add_", "fill_", "zero_"}) &&
-        std::ranges::all_of(tensors, [&](const Tensor& tensor) { return weights_.contains(sorted(*tensor.shape)); });
-    const bool moves_all = shared.family == Family::pointwise || shared.family == Family::reduction ||
+    const bool on_weights = mentions(shared.op, {"copy_", "add_", "fill_", "zero_"}) &&
+                            std::ranges::all_of(tensors, [&](const Tensor& tensor) {
+                              return weights_.contains(sorted(*tensor.shape));
+                            });
+    const bool moves_all = shared.family == Family::pointwise ||
+                           shared.family == Family::reduction ||
                            shared.family == Family::normalisation;
 
     Nanoseconds total{1};
@@ -183,7 +191,8 @@ class Recovery {
       origin.grows_with_batch = origin.grows_with_batch && !on_weights;
       if (!moves_all) continue;
       const double share = real(duration_of(command).count) / real(total.count);
-      op_of(command).work = Generic{.read = traffic.read * share, .written = traffic.written * share};
+      op_of(command).work =
+          Generic{.read = traffic.read * share, .written = traffic.written * share};
       origin.from_shapes = true;
       origin.elements = shared.elements;
       origin.element_bytes = shared.element_bytes;

@@ -36,20 +36,24 @@ Seconds step_time(const Program& program, const Timings& timings) {
 std::vector<TracedStep> usual_steps(std::vector<TracedStep> steps) {
   std::map<int, int> counts;
   for (const TracedStep& step : steps) ++counts[step.kernels];
-  const auto commonest = std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
-  if (commonest->second > 1) std::erase_if(steps, [&](const TracedStep& step) { return step.kernels != commonest->first; });
+  const auto commonest =
+      std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
+  if (commonest->second > 1)
+    std::erase_if(steps, [&](const TracedStep& step) { return step.kernels != commonest->first; });
   return steps;
 }
 
 // By the time that the CPU worked, which leaves out its waits for room in the queue.
-TracedStep typical_of(std::vector<TracedStep> steps, const Trace& trace, const Dependencies& dependencies) {
+TracedStep typical_of(std::vector<TracedStep> steps, const Trace& trace,
+                      const Dependencies& dependencies) {
   const std::vector<Event>& events = trace.timeline.events;
   std::vector<std::pair<Nanoseconds, std::size_t>> by_work;
   for (const TracedStep& step : steps) {
     Nanoseconds working = step.length();
     for (auto call = std::ranges::lower_bound(events, step.start, {}, &Event::start);
          call != events.end() && call->start < step.end; ++call) {
-      if (dependencies[static_cast<EventId>(call - events.begin())].found_queue_full) working = working - call->length();
+      if (dependencies[static_cast<EventId>(call - events.begin())].found_queue_full)
+        working = working - call->length();
     }
     by_work.emplace_back(working, by_work.size());
   }
@@ -57,7 +61,8 @@ TracedStep typical_of(std::vector<TracedStep> steps, const Trace& trace, const D
 }
 
 // A GPU's clock drifts from step to step, so the kernels take the median step's total.
-void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedStep& typical, Job& job) {
+void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedStep& typical,
+                             Job& job) {
   std::vector<Nanoseconds> totals;
   for (const TracedStep& step : steps) {
     if (step.kernels == typical.kernels) totals.push_back(step.kernel_time);
@@ -67,6 +72,18 @@ void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedS
   for (Command& command : job.program.cycle) {
     if (is_kernel(command)) launch_of(command).recorded = *launch_of(command).recorded * factor;
   }
+}
+
+std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measured_step) {
+  const StepTime spread = spread_of(steps);
+  std::string note =
+      fmt::format("Under the profiler, the CPU took {} a step", to_text(spread.median));
+  if (steps.steps.size() > 1)
+    note += fmt::format(" ({} to {})", to_text(spread.low), to_text(spread.high));
+  if (!measured_step)
+    return note + ". Its overhead is estimated, and taken out; --measured-step pins it down.";
+  return fmt::format("{}. Its overhead is taken out, going by the measured step of {}.", note,
+                     to_text(*measured_step));
 }
 
 ChangedJob moved(const Job& job, const Machine& recorded, const Overrides& overrides) {
@@ -87,7 +104,8 @@ Seconds host_time(const Timings& timings) {
 }
 
 // With the host and the kernels both slower (+1) or faster (−1) by those shares.
-Seconds step_when_off(double direction, Share host, Share kernels, const Program& program, Timings timings) {
+Seconds step_when_off(double direction, Share host, Share kernels, const Program& program,
+                      Timings timings) {
   const auto factor = [&](Share share) { return 1 + direction * std::min(share.value, 0.9); };
   for (std::size_t i = 0; i < timings.cycle.size(); ++i) {
     Timing& timing = timings.cycle[i];
@@ -122,6 +140,13 @@ Share share_from_shapes(const ChangedJob& changed) {
 
 }  // namespace
 
+StepTime spread_of(const TracedSteps& steps) {
+  std::vector<Seconds> lengths;
+  lengths.reserve(steps.steps.size());
+  for (const TracedStep& step : steps.steps) lengths.push_back(to_seconds(step.length()));
+  return {median(lengths), quantile(lengths, 0), quantile(lengths, 1)};
+}
+
 TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std::string& file)
     : format_(trace.format),
       steps_(find_steps(trace, options.choice, file)),
@@ -131,20 +156,25 @@ TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std:
   const std::vector<TracedStep> usual = usual_steps(steps_.steps);
   typical_ = typical_of(usual, trace, dependencies);
   machine_ = recorded_machine(trace, steps_.device, dependencies.usual_launch());
-  job_ = lift(trace, dependencies, extent_of_step(trace, dependencies, steps_, typical_), machine_.gpu);
+  job_ = lift(trace, dependencies, extent_of_step(trace, dependencies, steps_, typical_),
+              machine_.gpu);
   take_median_kernel_time(usual, typical_, job_);
 
   for (const Repair& repair : trace.repairs) notes_.push_back(repair.what);
   notes_.insert(notes_.end(), steps_.notes.begin(), steps_.notes.end());
   if (usual.size() < steps_.steps.size()) {
-    notes_.push_back(fmt::format("{} of the {} steps run other kernels than most; --step picks one.",
-                                 steps_.steps.size() - usual.size(), steps_.steps.size()));
+    notes_.push_back(
+        fmt::format("{} of the {} steps run other kernels than most; --step picks one.",
+                    steps_.steps.size() - usual.size(), steps_.steps.size()));
   }
   if (job_.unexplained > typical_.length() * 0.02) {
-    notes_.push_back(fmt::format("GPU work waits {} a step for something that the trace does not show. "
-                                 "That time is kept as it is.", to_text(job_.unexplained)));
+    notes_.push_back(
+        fmt::format("GPU work waits {} a step for something that the trace does not show. "
+                    "That time is kept as it is.",
+                    to_text(job_.unexplained)));
   }
   if (measured_step_) pin_to(*measured_step_);
+  notes_.insert(notes_.begin(), profiler_note(steps_, measured_step_));
 }
 
 // Scales the host's time until the step takes as long as it was measured to.
@@ -154,22 +184,30 @@ void TracedJob::pin_to(Seconds measured_step) {
     scale_host_time(factor, program);
     return step_time(program, timings_of(program, machine_));
   };
-  const auto is_near = [&](Seconds step) { return std::abs(step / measured_step - 1) <= recorded_kernels.value; };
+  const auto is_near = [&](Seconds step) {
+    return std::abs(step / measured_step - 1) <= recorded_kernels.value;
+  };
   double low = 0.25;
   double high = 4;
   // The step of a job that the GPU holds up says little of its host, so the estimate stands.
   if (const Seconds shortest = step_with(low); is_near(shortest) || shortest > measured_step) {
     if (!is_near(shortest)) {
-      notes_.push_back(fmt::format("The measured step of {} was not used: with a host four times as fast, this one still takes {}. "
-                                   "Time whole steps, between two calls of torch.cuda.synchronize().", to_text(measured_step), to_text(shortest)));
+      notes_.push_back(
+          fmt::format("The measured step of {} was not used: with a host four times as fast, this "
+                      "one still takes {}. "
+                      "Time whole steps, between two calls of torch.cuda.synchronize().",
+                      to_text(measured_step), to_text(shortest)));
       measured_step_.reset();
       return;
     }
     if (is_near(step_with(1))) return;
     measured_step = std::max(measured_step, shortest * 1.005);
   } else if (const Seconds longest = step_with(high); longest < measured_step) {
-    notes_.push_back(fmt::format("The measured step of {} was not used: with a host a quarter as fast, this one takes only {}. "
-                                 "Check that it is the time of one step of this job.", to_text(measured_step), to_text(longest)));
+    notes_.push_back(
+        fmt::format("The measured step of {} was not used: with a host a quarter as fast, this one "
+                    "takes only {}. "
+                    "Check that it is the time of one step of this job.",
+                    to_text(measured_step), to_text(longest)));
     measured_step_.reset();
     return;
   }
@@ -193,14 +231,19 @@ TraceForecast TracedJob::study(const Changes& changes, const Overrides& override
   prediction.timeline = simulate_steady_state(program, timings);
   prediction.breakdown = break_down(prediction.timeline);
   prediction.costs.resize(program.cycle.size());
-  const auto share_of = [](Seconds part, Seconds whole) { return Share{whole.value > 0 ? part / whole : 0}; };
+  const auto share_of = [](Seconds part, Seconds whole) {
+    return Share{whole.value > 0 ? part / whole : 0};
+  };
   const Share host_doubt = share_of(changed.host_doubt, host_time(timings));
   const Share kernel_doubt = share_of(changed.kernel_doubt, prediction.breakdown.kernel_time);
-  const Share host = (overrides.host.empty() ? host_uncertainty_ : host_uncertainty_ + changed.machine.host.uncertainty);
+  const Share host =
+      (overrides.host.empty() ? host_uncertainty_
+                              : host_uncertainty_ + changed.machine.host.uncertainty);
   prediction.step_low = step_when_off(-1, host, recorded_kernels, program, timings);
   prediction.step_high = step_when_off(+1, host, recorded_kernels, program, timings);
   if (host_doubt.value > 0 || kernel_doubt.value > 0) {
-    forecast.doubt = step_when_off(+1, host_doubt, kernel_doubt, program, timings) - prediction.breakdown.step;
+    forecast.doubt =
+        step_when_off(+1, host_doubt, kernel_doubt, program, timings) - prediction.breakdown.step;
     prediction.step_low = std::max(prediction.step_low - forecast.doubt, prediction.step_low / 4);
     prediction.step_high += forecast.doubt;
   }
@@ -221,21 +264,26 @@ Forecast TracedJob::forecast(const Changes& changes, const Overrides& overrides)
 }
 
 std::string TracedJob::summary() const {
-  return fmt::format("{}, step {} of {} recorded, {} a step", format_, typical_.number, steps_.steps.size(),
+  return fmt::format("{}: {}, of which number {} is typical, with {}", format_,
+                     count_of(std::ssize(steps_.steps), "step"), typical_.number,
                      count_of(typical_.kernels, "kernel"));
 }
 
-Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides, const std::string& file) {
+Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides,
+              const std::string& file) {
   const Dependencies dependencies(trace);
   const Extent extent = whole_extent(trace, dependencies);
-  if (extent.work.empty()) throw InputError({file}, "it has no GPU work; record it with ProfilerActivity.CUDA");
-  const Machine machine = recorded_machine(trace, trace.places[extent.streams.front()].device, dependencies.usual_launch());
+  if (extent.work.empty())
+    throw InputError({file}, "it has no GPU work; record it with ProfilerActivity.CUDA");
+  const Machine machine = recorded_machine(trace, trace.places[extent.streams.front()].device,
+                                           dependencies.usual_launch());
   ChangedJob changed = moved(lift(trace, dependencies, extent, machine.gpu), machine, overrides);
   std::vector<Effect> effects = apply(changes, changed);
 
   Timings timings = timings_of(changed.job.program, changed.machine);
   timings.queue_depth = INT32_MAX;  // a call's wait for room is part of its recorded time
-  return {changed.machine, simulate(changed.job.program, timings, 1), std::move(effects), changed.job.unexplained};
+  return {changed.machine, simulate(changed.job.program, timings, 1), std::move(effects),
+          changed.job.unexplained};
 }
 
 }  // namespace stepcast

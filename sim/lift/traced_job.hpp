@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/analysis/comparison.hpp"
 #include "sim/lift/job.hpp"
 #include "sim/what_if/subject.hpp"
 
@@ -14,6 +15,9 @@ struct TraceForecast : Forecast {
   Share from_shapes;            // of that time, or with none, of all kernel time
 };
 
+// The median, the shortest and the longest, as the host had them.
+StepTime spread_of(const TracedSteps& steps);
+
 // A typical step of a trace, with the profiler taken out.
 class TracedJob : public Subject {
  public:
@@ -25,9 +29,8 @@ class TracedJob : public Subject {
   std::string summary() const override;
   std::vector<std::string> notes() const override { return notes_; }
 
-  // The steps as they were recorded, and the one that was lifted.
+  // The steps as they were recorded.
   const TracedSteps& steps() const { return steps_; }
-  const TracedStep& typical_step() const { return typical_; }
   std::optional<Seconds> measured_step() const { return measured_step_; }
 
  private:

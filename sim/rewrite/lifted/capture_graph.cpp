@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "model/text/quantity_text.hpp"
-#include "sim/lift/lift.hpp"
+#include "sim/lift/observer.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
 #include "sim/rewrite/lifted/rewrites.hpp"
 #include "sim/rewrite/rewrites.hpp"
@@ -13,7 +13,8 @@ namespace stepcast {
 namespace {
 
 bool is_hand_off(const Command& command) {
-  const bool is_marked = std::holds_alternative<Record>(command.action) || std::holds_alternative<Wait>(command.action);
+  const bool is_marked = std::holds_alternative<Record>(command.action) ||
+                         std::holds_alternative<Wait>(command.action);
   return is_marked && command.origin == none && !stream_of(command);
 }
 
@@ -32,8 +33,10 @@ Effect capture_graph(ChangedJob& changed) {
   const auto launches = std::ranges::count_if(program.cycle, is_launch);
   int captured = 0;
   for (const Command& command : program.cycle) captured += nodes_after(command);
-  if (captured > launches / 2) return {Change::graph, false, "The job replays a CUDA graph already."};
-  if (launches < 2) return {Change::graph, false, "The step has no two launches to put in a graph."};
+  if (captured > launches / 2)
+    return {Change::graph, false, "The job replays a CUDA graph already."};
+  if (launches < 2)
+    return {Change::graph, false, "The step has no two launches to put in a graph."};
 
   join_threads(program);
   // Graphs that the job has go into the new one, and syncs that were dropped leave nothing.
@@ -47,14 +50,14 @@ Effect capture_graph(ChangedJob& changed) {
   Tally since_launch;
   for (Command& command : program.cycle) {
     if (!is_launch(command)) {
-      if (has_launched && command.observed && command.observed->wake) since_launch.add(job.origin_of(command));
+      if (has_launched && command.observed && command.observed->wake)
+        since_launch.add(job.origin_of(command));
       continue;
     }
     has_launched = true;
     splits = since_launch;
     host += std::exchange(command.dispatch, {}) + command.observed->call;
-    // Kernels that overlapped still do.
-    command.observed = Observed{.gap = std::min(command.observed->gap.value_or(gap_in_graph), gap_in_graph)};
+    command.observed = as_node(*command.observed);
   }
 
   const std::size_t notes = program.notes.size();
@@ -67,9 +70,11 @@ Effect capture_graph(ChangedJob& changed) {
   }
   changed.host_doubt = {};
 
-  std::string evidence = fmt::format("{} cost the CPU {} a step.", count_of(launches, "launch"), to_text(host));
+  std::string evidence =
+      fmt::format("{} cost the CPU {} a step.", count_of(launches, "launch"), to_text(host));
   if (splits.count() > 0) {
-    evidence += fmt::format(" A graph cannot hold a sync, so the step would be split at {}.", splits.largest());
+    evidence += fmt::format(" A graph cannot hold a sync, so the step would be split at {}.",
+                            splits.largest());
   }
   return {Change::graph, true, evidence};
 }

@@ -10,7 +10,8 @@
 namespace stepcast {
 namespace {
 
-double K(const char* n, double d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
+constexpr Seconds triton_startup = microseconds(2);  // beyond a plain kernel's
+constexpr double dispatch_kept = 0.9;                // by each launch that remains
 
 // Launches that become one kernel, by their places in the cycle.
 struct Group {
@@ -34,7 +35,8 @@ std::vector<Group> groups_of(const Job& job) {
   for (std::size_t i = 0; i < cycle.size(); i += 1 + nodes_after(cycle[i])) {
     const Origin& origin = job.origin_of(cycle[i]);
     if (!can_fuse(cycle[i], origin)) {
-      const bool passes = is_launch(cycle[i]) && (origin.family == Family::helper || mentions(origin.op, {"loss"}));
+      const bool passes =
+          is_launch(cycle[i]) && (origin.family == Family::helper || mentions(origin.op, {"loss"}));
       if (!passes) open.clear();
       continue;
     }
@@ -47,63 +49,100 @@ std::vector<Group> groups_of(const Job& job) {
     }
     groups[found->second].launches.push_back(i);
     if (normalises) groups[found->second].normalisation = origin.invocation;
+    // What follows a sum over a product's operand reads the product's result, not the sum's.
+    if (origin.family == Family::reduction && groups[found->second].launches.size() == 1)
+      open.erase(found);
   }
   return groups;
 }
 
-// The fused kernel reads what its first operator reads, and a few of the others' second operands.
-// It writes the last result, and a sum that a normalisation goes on from, which is a residual.
-Generic traffic_when_fused(const Group& group, const Job& job) {
-  const std::vector<Command>& cycle = job.program.cycle;
-  const Origin* previous = nullptr;
-  double read = 0;  // in bytes for each element
-  double written = 0;
-  double extra_inputs = 0;
-  double narrowest = 8;
-  bool normalised = false;
-  double residual = 0;
+// Each operator once, though it may have run several kernels.
+std::vector<const Origin*> operators_of(const Group& group, const Job& job) {
+  std::vector<const Origin*> operators;
   for (const std::size_t i : group.launches) {
-    const Origin& origin = job.origin_of(cycle[i]);
-    if (previous != nullptr && previous->invocation == origin.invocation && origin.invocation != none) continue;
-    const bool adds = bare_name(origin.op) == "add";
-    if (previous == nullptr) {
-      read = origin.large_inputs * origin.input_bytes;
-    } else if (!(adds && normalised && cycle[i].phase == Phase::forward && origin.op == "aten::add")) {  // a skip over the group
-      extra_inputs += std::max(origin.large_inputs - 1, 0) * origin.element_bytes;
-    }
-    if (origin.family == Family::normalisation) {
-      normalised = true;
-      if (previous != nullptr && bare_name(previous->op) == "add") residual = previous->element_bytes;
-    }
-    if (adds && normalised && cycle[i].phase == Phase::backward) residual = origin.element_bytes;
-    if (origin.family != Family::reduction) written = origin.element_bytes;
-    narrowest = std::min({narrowest, origin.element_bytes, origin.input_bytes});
-    previous = &origin;
+    const Origin& origin = job.origin_of(job.program.cycle[i]);
+    if (operators.empty() || origin.invocation == none ||
+        origin.invocation != operators.back()->invocation)
+      operators.push_back(&origin);
   }
-  read += std::min(extra_inputs, K("EXTRA", 8));
-  const bool two_passes = std::ranges::any_of(group.launches, [&](std::size_t i) {
-    return mentions(job.origin_of(cycle[i]).op, {"batch_norm"});
-  });
-  if (two_passes) read *= K("BN", 1.8);
-  return {.read = {read * group.elements}, .written = {(std::min(written, narrowest) + residual) * group.elements}};
+  return operators;
+}
+
+// In Triton's code, for each element.
+double instructions_of(const Origin& origin) {
+  const std::string_view name = bare_name(origin.op);
+  if (origin.family == Family::normalisation) return 27;
+  if (mentions(name, {"gelu", "erf", "tanh"})) return 55;
+  if (mentions(name, {"silu", "sigmoid", "exp", "log"})) return 20;
+  return name.ends_with("dropout") ? 110 : 2;
+}
+
+// In bytes for each element. The kernel reads what its first operator reads, and a few of the
+// others' second operands: the rest are ones that it has loaded or computed already.
+double read_when_fused(std::span<const Origin* const> operators, Phase phase) {
+  constexpr double most_from_others = 8;
+  double others = 0;
+  bool normalised = false;
+  double passes = 1;
+  for (const Origin* origin : operators) {
+    // A sum after a normalisation is a skip connection over it.
+    const bool is_skip = normalised && phase == Phase::forward && origin->op == "aten::add";
+    if (origin != operators.front() && !is_skip)
+      others += std::max(origin->large_inputs - 1, 0) * origin->input_bytes;
+    normalised = normalised || origin->family == Family::normalisation;
+    if (mentions(origin->op, {"batch_norm"})) passes = 1.7;  // L2 serves some of the second
+  }
+  return (operators.front()->large_inputs * operators.front()->input_bytes +
+          std::min(others, most_from_others)) *
+         passes;
+}
+
+// The kernel writes its last result, in the narrowest type that it meets. A sum that feeds a
+// normalisation, or that follows one on the way back, is a residual, and is written too.
+double written_when_fused(std::span<const Origin* const> operators, Phase phase) {
+  double result = 0;
+  double narrowest = operators.front()->input_bytes;
+  double sum = 0;
+  double residual = 0;
+  bool normalised = false;
+  for (const Origin* origin : operators) {
+    if (bare_name(origin->op) == "add") sum = origin->element_bytes;
+    const bool normalises = origin->family == Family::normalisation;
+    normalised = normalised || normalises;
+    if (phase == Phase::backward ? normalised : normalises) residual = sum;
+    if (origin->family != Family::reduction) result = origin->element_bytes;
+    narrowest = std::min(narrowest, origin->element_bytes);
+  }
+  return std::min(result, narrowest) + residual;
+}
+
+Generic work_when_fused(const Group& group, const Job& job) {
+  const std::vector<const Origin*> operators = operators_of(group, job);
+  const Phase phase = job.program.cycle[group.launches.front()].phase;
+  double instructions = 0;
+  for (const Origin* origin : operators) instructions += instructions_of(*origin);
+  // An instruction takes the place of a multiply-add, which is two FLOPs.
+  return {.flops = {2 * instructions * group.elements},
+          .read = {read_when_fused(operators, phase) * group.elements},
+          .written = {written_when_fused(operators, phase) * group.elements}};
 }
 
 void fuse(const Group& group, std::vector<bool>& gone, ChangedJob& changed) {
   std::vector<Command>& cycle = changed.job.program.cycle;
-  const Generic traffic = traffic_when_fused(group, changed.job);
-  const Coster cost(changed.machine.gpu);
+  const Generic work = work_when_fused(group, changed.job);
+  Coster cost(changed.machine.gpu);
   Seconds apart;
   for (const std::size_t i : group.launches) {
     apart += time_of(cycle[i]);
     gone[i] = i != group.launches.front();
     if (gone[i]) changed.retime(cycle[i], {}, 0);
   }
-  const Seconds time = std::min(apart, cost.of_traffic(traffic.read, traffic.written) * K("EFF", 1.15) + microseconds(K("FIX", 0.5)));
+  const Seconds time = std::min(apart, cost({work}).total + triton_startup);
   Command& fused = cycle[group.launches.front()];
   changed.retime(fused, time, 0);
   changed.kernel_doubt += time * 0.25;
   fused.name.replace(0, operator_of(fused.name).size(), compiled_operator);
-  launch_of(fused).op.work = traffic;
+  launch_of(fused).op.work = work;
   launch_of(fused).kind = Launch::Kind::kernel;
   changed.job.origins[fused.origin].family = Family::compiled;
 }
@@ -117,24 +156,28 @@ Effect compile(ChangedJob& changed) {
     return {Change::fuse, false, "The job runs under torch.compile already."};
   std::vector<Group> groups = groups_of(job);
   if (std::ranges::all_of(groups, [](const Group& group) { return group.launches.size() == 1; }))
-    return {Change::fuse, false, "No elementwise kernel or normalisation follows another of its size."};
+    return {Change::fuse, false,
+            "No elementwise kernel or normalisation follows another of its size."};
 
   Tally fused;
   std::vector<bool> gone(job.program.cycle.size());
   for (const Group& group : groups) {
-    for (const std::size_t i : group.launches) fused.add(job.origin_of(job.program.cycle[i]), time_of(job.program.cycle[i]));
+    for (const std::size_t i : group.launches)
+      fused.add(job.origin_of(job.program.cycle[i]), time_of(job.program.cycle[i]));
     fuse(group, gone, changed);
   }
   remove_marked(gone, job.program);
   // The compiled code still calls each kernel and each product from Python.
   for (Command& command : job.program.cycle) {
     if (!is_launch(command) || command.phase == Phase::optimizer) continue;
-    command.dispatch = command.dispatch * K("HOST", 1);
+    command.dispatch = command.dispatch * dispatch_kept;
     changed.host_doubt += to_seconds(command.dispatch) * 0.15;
   }
   return {Change::fuse, true,
-          fmt::format("{} that take {} become {}: {}. The products stay, and so does the CPU time of each launch that remains.",
-                      count_of(fused.count(), "kernel"), to_text(fused.time()), groups.size(), fused.largest())};
+          fmt::format("{} that take {} become {}: {}. The products stay, and so does the CPU time "
+                      "of each launch that remains.",
+                      count_of(fused.count(), "kernel"), to_text(fused.time()), groups.size(),
+                      fused.largest())};
 }
 
 }  // namespace stepcast

@@ -21,13 +21,16 @@ Seconds Coster::of_traffic(Bytes read, Bytes written) const {
   return cost_of({Generic{.read = read, .written = written}}, gpu_).total;
 }
 
+// The two overlap in part. Adding their squares fits better than adding them, or taking the longer.
 Seconds carried_over(Seconds recorded, Seconds before, Seconds after, double excess_factor) {
-  if (recorded <= before) return recorded * (after / before);
-  return after + (recorded - before) * excess_factor;
+  const double explained = std::min(before / recorded, 1.0);
+  const double excess = std::sqrt(1 - explained * explained);
+  return recorded * std::hypot(explained * (after / before), excess * excess_factor);
 }
 
 void Tally::add(const Origin& origin, Seconds time) {
-  const std::string_view what = origin.statement.empty() ? short_kernel_name(origin.name) : origin.statement;
+  const std::string_view what =
+      origin.statement.empty() ? short_kernel_name(origin.name) : origin.statement;
   Entry& entry = entries_[{what, origin.source}];
   entry.time += time;
   ++entry.count;
@@ -37,9 +40,11 @@ void Tally::add(const Origin& origin, Seconds time) {
 
 std::string Tally::largest() const {
   constexpr std::size_t shown = 3;
-  std::vector<std::pair<std::pair<std::string_view, std::string_view>, Entry>> entries(entries_.begin(), entries_.end());
-  std::ranges::stable_sort(entries, std::greater{},
-                           [](const auto& each) { return std::pair(each.second.time, each.second.count); });
+  std::vector<std::pair<std::pair<std::string_view, std::string_view>, Entry>> entries(
+      entries_.begin(), entries_.end());
+  std::ranges::stable_sort(entries, std::greater{}, [](const auto& each) {
+    return std::pair(each.second.time, each.second.count);
+  });
   std::string text;
   for (const auto& [place, entry] : std::span(entries).first(std::min(shown, entries.size()))) {
     text += fmt::format("{}{}", text.empty() ? "" : ", ", place.first);

@@ -8,28 +8,23 @@
 namespace stepcast {
 namespace {
 
-bool is_product(const Command& command) { return is_launch(command) && traffic_of(command) == nullptr; }
+bool is_product(const Command& command) {
+  return is_launch(command) && traffic_of(command) == nullptr;
+}
 
 bool would_lower(const Op& op, DType to) {
   // allow_tf32 does not reach the attention kernels.
-  if (to == DType::tf32) return op.dtype == DType::fp32 && !std::holds_alternative<Attention>(op.work);
+  if (to == DType::tf32)
+    return op.dtype == DType::fp32 && !std::holds_alternative<Attention>(op.work);
   return op.dtype == DType::fp32 || op.dtype == DType::tf32;
 }
 
-// Autocast runs these in fp32, and a sum with their result stays in fp32 too.
-bool stays_in_fp32(const Origin& origin) {
+// Autocast runs these in fp32.
+bool runs_in_fp32(const Origin& origin) {
   const std::string_view name = bare_name(origin.op);
-  return mentions(name, {"layer_norm", "group_norm", "softmax", "loss", "embedding", "pow", "rsqrt"}) ||
+  return mentions(name,
+                  {"layer_norm", "group_norm", "softmax", "loss", "embedding", "pow", "rsqrt"}) ||
          mentions(origin.statement, {"Loss", "LayerNorm", "AccumulateGrad"});
-}
-
-// The product gets another kernel, so its recorded time tells little of its new one. cuDNN picks
-// like kernels for both types, and is modelled less well.
-Seconds lowered_time(const Command& command, const Op& lowered, Coster& cost) {
-  const Op& op = launch_of(command).op;
-  const bool keeps_kernel = std::holds_alternative<Convolution>(op.work) && op.dtype == DType::tf32;
-  const Seconds modelled = cost(lowered).total;
-  return std::min(time_of(command), keeps_kernel ? time_of(command) * (modelled / cost(op).total) : modelled);
 }
 
 // What autocast adds around the products: it rounds their fp32 operands on the way forward, and
@@ -43,13 +38,18 @@ class Casts {
     const bool backward = product.phase == Phase::backward;
     if (const auto* gemm = std::get_if<Gemm>(&work); gemm != nullptr && gemm->batch == 1) {
       const bool for_weights = backward && gemm->transpose_a;
-      if (for_weights || !backward) add(product, real(for_weights ? gemm->m : gemm->k) * real(gemm->n), cycle);
+      if (for_weights || !backward)
+        add(product, real(for_weights ? gemm->m : gemm->k) * real(gemm->n), cycle);
       if (for_weights || gemm->bias) add(product, real(gemm->n), cycle);
-      if (beside_fp32 && !for_weights) add(product, real(gemm->m) * real(backward ? gemm->n : gemm->k), cycle);
+      if (beside_fp32 && !for_weights)
+        add(product, real(gemm->m) * real(backward ? gemm->n : gemm->k), cycle);
     }
     const auto* filter = std::get_if<Convolution>(&work);
     if (filter != nullptr && filter->pass != Convolution::Pass::input_gradient) {
-      add(product, real(filter->in_channels / filter->groups * filter->out_channels) * real(filter->window * filter->window), cycle);
+      add(product,
+          real(filter->in_channels / filter->groups * filter->out_channels) *
+              real(filter->window * filter->window),
+          cycle);
     }
   }
 
@@ -59,18 +59,28 @@ class Casts {
   void add(const Command& product, double elements, std::vector<Command>& cycle) {
     // PyTorch's widening copy is not vectorised.
     const bool widens = product.phase == Phase::backward;
-    const Generic traffic{.read = {elements * (widens ? 2 : 4)}, .written = {elements * (widens ? 4 : 2)}};
+    const Generic traffic{.read = {elements * (widens ? 2 : 4)},
+                          .written = {elements * (widens ? 4 : 2)}};
     const Seconds time = cost_.of_traffic(traffic.read, traffic.written) * (widens ? 1.8 : 1.2);
     const Nanoseconds launch = changed_.job.usual_launch;
     Command& cast = cycle.emplace_back(
         Command{.name = fmt::format("aten::copy_#cast{}", count_++),
                 .phase = product.phase,
-                .action = Launch{.op = {traffic}, .stream = launch_of(product).stream, .recorded = to_nanoseconds(time)},
+                .action = Launch{.op = {traffic},
+                                 .stream = launch_of(product).stream,
+                                 .recorded = to_nanoseconds(time)},
                 .dispatch = launch * 4,
                 .thread = product.thread,
                 .observed = Observed{.call = launch, .gap = changed_.job.usual_gap}});
-    changed_.job.give_origin(cast, {.op = "aten::copy_", .statement = "aten::to", .name = "autocast", .family = Family::pointwise,
-                                    .from_shapes = true, .elements = elements, .large_inputs = 1, .input_bytes = widens ? 2.0 : 4.0, .element_bytes = widens ? 4.0 : 2.0});
+    changed_.job.give_origin(cast, {.op = "aten::copy_",
+                                    .statement = "aten::to",
+                                    .name = "autocast",
+                                    .family = Family::pointwise,
+                                    .from_shapes = true,
+                                    .elements = elements,
+                                    .large_inputs = 1,
+                                    .input_bytes = widens ? 2.0 : 4.0,
+                                    .element_bytes = widens ? 4.0 : 2.0});
     changed_.kernel_doubt += time * 0.3;
     changed_.host_doubt += to_seconds(cast.dispatch) * 0.3;
   }
@@ -80,17 +90,26 @@ class Casts {
   int count_ = 0;
 };
 
-// Whether the nearest kernel on a product's activations, before it on the way forward or after it
-// on the way back, stays in fp32.
-bool is_beside_fp32(std::size_t place, const Job& job) {
+// For each command, whether its tensors stay in fp32. That lasts from an operator that autocast
+// runs in fp32 to the next product, and the backward pass goes the same way in reverse.
+std::vector<bool> still_in_fp32(const Job& job) {
   const std::vector<Command>& cycle = job.program.cycle;
-  const int direction = cycle[place].phase == Phase::backward ? 1 : -1;
-  for (std::size_t at = place + direction; at < cycle.size(); at += direction) {
-    const Origin& origin = job.origin_of(cycle[at]);
-    if (!is_kernel(cycle[at]) || origin.statement_number == job.origin_of(cycle[place]).statement_number) continue;
-    return stays_in_fp32(origin);
+  std::vector<bool> in_fp32(cycle.size());
+  for (const bool backward : {false, true}) {
+    bool is_wide = !backward;
+    int product = none;  // its statement, whose other kernels follow it
+    for (std::size_t turn = 0; turn < cycle.size(); ++turn) {
+      const std::size_t i = backward ? cycle.size() - 1 - turn : turn;
+      if (!is_kernel(cycle[i]) || (cycle[i].phase == Phase::backward) != backward) continue;
+      const Origin& origin = job.origin_of(cycle[i]);
+      if (product != none && product != origin.statement_number) is_wide = false;
+      product = is_product(cycle[i]) || product == origin.statement_number ? origin.statement_number
+                                                                           : none;
+      is_wide = is_wide || runs_in_fp32(origin);
+      in_fp32[i] = is_wide;
+    }
   }
-  return true;
+  return in_fp32;
 }
 
 void halve_traffic(Command& command, Coster& cost, ChangedJob& changed) {
@@ -109,19 +128,24 @@ int autocast_the_rest(const std::vector<bool>& lowered, ChangedJob& changed) {
   const std::vector<Command>& old_cycle = changed.job.program.cycle;
   Coster cost(changed.machine.gpu);
   Casts casts(changed);
+  const std::vector<bool> in_fp32 = still_in_fp32(changed.job);
   std::vector<Command> cycle;
   bool has_fp32_stream = false;  // of residuals, which a normalisation in fp32 begins
   for (std::size_t i = 0; i < old_cycle.size(); ++i) {
     Command& command = cycle.emplace_back(old_cycle[i]);
     if (lowered[i]) {
-      casts.add_for(old_cycle[i], is_beside_fp32(i, changed.job), cycle);
+      casts.add_for(old_cycle[i], in_fp32[i], cycle);
       continue;
     }
     const Origin& origin = changed.job.origin_of(command);
     if (!is_kernel(command) || is_product(command) || !origin.grows_with_batch) continue;
     has_fp32_stream = has_fp32_stream || mentions(origin.op, {"layer_norm", "embedding"});
     const bool on_stream = has_fp32_stream && bare_name(origin.op) == "add";
-    if (!stays_in_fp32(origin) && !on_stream && origin.element_bytes != 2) halve_traffic(command, cost, changed);
+    const bool serves_product = mentions(origin.statement, {"mmBackward", "ConvolutionBackward"}) ||
+                                origin.family == Family::helper;
+    // PyTorch's kernels for these two are no faster in bf16.
+    if (mentions(origin.op, {"batch_norm", "pool"}) || origin.element_bytes == 2) continue;
+    if (serves_product || (!in_fp32[i] && !on_stream)) halve_traffic(command, cost, changed);
   }
   changed.job.program.cycle = std::move(cycle);
   return casts.count();
@@ -130,7 +154,9 @@ int autocast_the_rest(const std::vector<bool>& lowered, ChangedJob& changed) {
 }  // namespace
 
 Effect lower_precision(Precision precision, ChangedJob& changed) {
-  const auto refusal = [](std::string why) { return Effect{Change::precision, false, std::move(why)}; };
+  const auto refusal = [](std::string why) {
+    return Effect{Change::precision, false, std::move(why)};
+  };
   const Gpu& gpu = changed.machine.gpu;
   const DType to = precision == Precision::tf32 ? DType::tf32 : DType::bf16;
   if (precision == Precision::fp32) return refusal("A trace's precision can only be lowered.");
@@ -147,14 +173,17 @@ Effect lower_precision(Precision precision, ChangedJob& changed) {
     Op op = launch_of(command).op;
     op.dtype = to;
     products.add(changed.job.origin_of(command), time_of(command));
-    changed.retime(command, lowered_time(command, op, cost), 0);
+    // It gets another kernel, so its recorded time tells little of its new one.
+    changed.retime(command, std::min(time_of(command), cost(op).total), 0);
     changed.kernel_doubt += time_of(command) * 0.15;
     launch_of(command).op = op;
   }
-  if (products.count() == 0) return refusal(fmt::format("No product runs in a wider type than {}.", name_of(to)));
+  if (products.count() == 0)
+    return refusal(fmt::format("No product runs in a wider type than {}.", name_of(to)));
 
-  std::string evidence = fmt::format("{} that take {} move to {}: {}.", count_of(products.count(), "product"),
-                                     to_text(products.time()), name_of(to), products.largest());
+  std::string evidence =
+      fmt::format("{} that take {} move to {}: {}.", count_of(products.count(), "product"),
+                  to_text(products.time()), name_of(to), products.largest());
   if (to == DType::bf16) {
     evidence += fmt::format(" Most other kernels move half the bytes, and autocast adds {}.",
                             count_of(autocast_the_rest(lowered, changed), "cast"));

@@ -45,9 +45,11 @@ void move_copies(const Host& to, ChangedJob& changed) {
     auto* copy = std::get_if<Copy>(&command.action);
     if (copy == nullptr || program.buffers[copy->from].size() < tiny_copy_limit) continue;
     const Buffer& source = program.buffers[copy->from];
-    const bool pageable = source.memory == Memory::pageable || program.buffers[copy->to].memory == Memory::pageable;
+    const bool pageable =
+        source.memory == Memory::pageable || program.buffers[copy->to].memory == Memory::pageable;
     const auto rate_on = [&](const Host& host) {
-      if (source.memory == Memory::device) return pageable ? host.pageable_to_host.at(source.size()) : host.pinned_to_host;
+      if (source.memory == Memory::device)
+        return pageable ? host.pageable_to_host.at(source.size()) : host.pinned_to_host;
       return pageable ? host.pageable_to_device.at(source.size()) : host.pinned_to_device;
     };
     copy->recorded = *copy->recorded * (rate_on(changed.machine.host) / rate_on(to));

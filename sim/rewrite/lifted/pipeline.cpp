@@ -16,8 +16,8 @@ const Copy* copy_in(Direction direction, const Command& command, const Program& 
 }
 
 bool waits_for_gpu(const Command& command) {
-  return command.origin != none &&
-         (std::holds_alternative<Synchronize>(command.action) || std::holds_alternative<Wait>(command.action));
+  return command.origin != none && (std::holds_alternative<Synchronize>(command.action) ||
+                                    std::holds_alternative<Wait>(command.action));
 }
 
 // The place of the sync that PyTorch adds to a blocking copy, if this copy has one.
@@ -26,13 +26,15 @@ std::optional<std::size_t> own_sync_of(std::size_t copy, const Job& job) {
   std::size_t next = copy + 1;
   while (next < cycle.size() && std::holds_alternative<Record>(cycle[next].action)) ++next;
   if (next == cycle.size() || !waits_for_gpu(cycle[next])) return std::nullopt;
-  const bool same_operator = job.origin_of(cycle[next]).invocation == job.origin_of(cycle[copy]).invocation;
+  const bool same_operator =
+      job.origin_of(cycle[next]).invocation == job.origin_of(cycle[copy]).invocation;
   return same_operator ? std::optional(next) : std::nullopt;
 }
 
 // These need a value from the GPU to know their result's size.
 bool cannot_go_on_without(const Origin& origin) {
-  return mentions(origin.op, {"nonzero", "masked_select", "unique", "bincount", "repeat_interleave"}) &&
+  return mentions(origin.op,
+                  {"nonzero", "masked_select", "unique", "bincount", "repeat_interleave"}) &&
          !mentions(origin.op, {"is_nonzero"});
 }
 
@@ -52,7 +54,8 @@ Effect drop_blocking_reads(ChangedJob& changed) {
       if (const auto sync = own_sync_of(i, job)) belongs_to_input[*sync] = true;
       continue;
     }
-    const bool is_blocking_copy = copy_in(Direction::to_host, command, job.program) != nullptr && command.observed->wake;
+    const bool is_blocking_copy =
+        copy_in(Direction::to_host, command, job.program) != nullptr && command.observed->wake;
     if (!is_blocking_copy && (!waits_for_gpu(command) || belongs_to_input[i])) continue;
     const Origin& origin = job.origin_of(command);
     if (cannot_go_on_without(origin)) {
@@ -65,10 +68,16 @@ Effect drop_blocking_reads(ChangedJob& changed) {
     if (!is_blocking_copy) command.action = CpuWork{};
   }
 
-  const std::string stays = needed.count() == 0 ? "" : fmt::format(" A result's size needs {}, which stay: {}.", count_of(needed.count(), "read"), needed.largest());
-  if (dropped.count() == 0) return {Change::no_sync, false, "The step waits for no result that it could do without." + stays};
+  const std::string stays = needed.count() == 0
+                                ? ""
+                                : fmt::format(" A result's size needs {}, which stay: {}.",
+                                              count_of(needed.count(), "read"), needed.largest());
+  if (dropped.count() == 0)
+    return {Change::no_sync, false,
+            "The step waits for no result that it could do without." + stays};
   return {Change::no_sync, true,
-          fmt::format("The CPU stops for the GPU at {}: {}.{}", count_of(dropped.count(), "sync"), dropped.largest(), stays)};
+          fmt::format("The CPU stops for the GPU at {}: {}.{}", count_of(dropped.count(), "sync"),
+                      dropped.largest(), stays)};
 }
 
 Effect pin_copies(ChangedJob& changed) {
@@ -89,16 +98,20 @@ Effect pin_copies(ChangedJob& changed) {
     pinned.add(job.origin_of(cycle[i]), to_seconds(*copy.recorded));
     bytes += source.size();
     if (sync) gone[*sync] = true;
-    copy.recorded = std::min(*copy.recorded, to_nanoseconds(host.copy_startup + source.size() / host.pinned_to_device));
+    copy.recorded = std::min(
+        *copy.recorded, to_nanoseconds(host.copy_startup + source.size() / host.pinned_to_device));
     source.memory = Memory::pinned;
-    cycle[i].observed = Observed{.call = job.usual_launch * 2, .gap = to_nanoseconds(host.copy_switch)};
+    cycle[i].observed =
+        Observed{.call = job.usual_launch * 2, .gap = to_nanoseconds(host.copy_switch)};
   }
   if (!has_inputs) return {Change::pinned, false, std::string(no_inputs)};
-  if (pinned.count() == 0) return {Change::pinned, false, "The copies are pinned and asynchronous already."};
+  if (pinned.count() == 0)
+    return {Change::pinned, false, "The copies are pinned and asynchronous already."};
   remove_marked(gone, job.program);
   return {Change::pinned, true,
-          fmt::format("The CPU waits for {} of {}, which take {}: {}.", count_of(pinned.count(), "copy"), to_text(bytes),
-                      to_text(pinned.time()), pinned.largest())};
+          fmt::format("The CPU waits for {} of {}, which take {}: {}.",
+                      count_of(pinned.count(), "copy"), to_text(bytes), to_text(pinned.time()),
+                      pinned.largest())};
 }
 
 Effect copy_beside_kernels(ChangedJob& changed) {
@@ -119,38 +132,59 @@ Effect copy_beside_kernels(ChangedJob& changed) {
     if (copy == nullptr || !runs_kernels[copy->stream]) continue;
     moved.add(job.origin_of(command), to_seconds(*copy->recorded));
     std::get<Copy>(cycle.back().action).stream = own_stream;
-    if (const auto sync = own_sync_of(i, job)) program.cycle[*sync].action = Synchronize{own_stream};
+    if (const auto sync = own_sync_of(i, job))
+      program.cycle[*sync].action = Synchronize{own_stream};
     const MarkId copied = add_mark(program, "input copied");
-    for (const Command::Action& action : {Command::Action(Record{copied, own_stream}), Command::Action(Wait{copied, copy->stream})}) {
-      cycle.push_back({.name = fmt::format("event#copy{}", cycle.size()), .phase = Phase::copy, .action = action,
-                       .dispatch = job.usual_launch, .thread = command.thread});
+    for (const Command::Action& action : {Command::Action(Record{copied, own_stream}),
+                                          Command::Action(Wait{copied, copy->stream})}) {
+      cycle.push_back({.name = fmt::format("event#copy{}", cycle.size()),
+                       .phase = Phase::copy,
+                       .action = action,
+                       .dispatch = job.usual_launch,
+                       .thread = command.thread});
     }
   }
-  if (moved.count() == 0) return {Change::copy_stream, false, "The step has no copy to the GPU on a stream that runs kernels."};
+  if (moved.count() == 0)
+    return {Change::copy_stream, false,
+            "The step has no copy to the GPU on a stream that runs kernels."};
   program.streams.emplace_back("copy stream");
   program.cycle = std::move(cycle);
   return {Change::copy_stream, true,
-          fmt::format("Kernels wait behind {} that take {}: {}.", count_of(moved.count(), "copy"), to_text(moved.time()), moved.largest())};
+          fmt::format("Kernels wait behind {} that take {}: {}.", count_of(moved.count(), "copy"),
+                      to_text(moved.time()), moved.largest())};
 }
 
 Effect prepare_faster(bool on_workers, double factor, ChangedJob& changed) {
   // What it takes to fetch a finished batch from the workers, and to ask for another.
   constexpr Nanoseconds fetching{300'000};
+  // The threads that feed the workers and pin their batches also need Python's lock.
+  constexpr double beside_workers = 1.15;
+
+  std::vector<Nanoseconds*> stretches;
   Nanoseconds before;
-  Nanoseconds fetching_left = fetching;
   for (Command& command : changed.job.program.cycle) {
     auto* work = std::get_if<CpuWork>(&command.action);
     if (work == nullptr || command.phase != Phase::prepare) continue;
+    stretches.push_back(&work->duration);
     before += work->duration;
-    work->duration = work->duration * (1 / factor);
-    if (!on_workers) continue;
-    work->duration = std::min(work->duration, fetching_left);
-    fetching_left = fetching_left - work->duration;
   }
-  if (before.count == 0) {
-    return {Change::prepare, false, "The step has no DataLoader, and no CPU work before a copy to the GPU."};
+  if (before.count == 0)
+    return {Change::prepare, false,
+            "The step has no DataLoader, and no CPU work before a copy to the GPU."};
+  if (on_workers && before <= fetching)
+    return {Change::prepare, false, fmt::format("Getting a batch takes only {}.", to_text(before))};
+
+  const double kept = on_workers ? real(fetching.count) / real(before.count) : 1 / factor;
+  for (Nanoseconds* stretch : stretches) *stretch = *stretch * kept;
+  if (on_workers) {
+    for (Command& command : changed.job.program.cycle) {
+      changed.host_doubt += to_seconds(command.dispatch) * (beside_workers - 1);
+      command.dispatch = command.dispatch * beside_workers;
+    }
   }
-  return {Change::prepare, true, fmt::format("The thread that launches spends {} of each step on getting a batch.", to_text(before))};
+  return {Change::prepare, true,
+          fmt::format("The thread that launches spends {} of each step on getting a batch.",
+                      to_text(before))};
 }
 
 }  // namespace stepcast

@@ -9,7 +9,8 @@ void ChangedJob::retime(Command& command, Seconds time, double doubt) {
   const Seconds before = time_of(command);
   const bool has_own_shapes = job.origin_of(command).from_shapes;
   (has_own_shapes ? from_shapes : inferred) += before;
-  kernel_doubt += Seconds{std::abs((time - before).value)} * std::min(doubt * (has_own_shapes ? 1 : without_shapes), 1.0);
+  kernel_doubt += Seconds{std::abs((time - before).value)} *
+                  std::min(doubt * (has_own_shapes ? 1 : without_shapes), 1.0);
   launch_of(command).recorded = to_nanoseconds(time);
 }
 
@@ -26,7 +27,8 @@ std::vector<Effect> apply(const Changes& changes, ChangedJob& changed) {
     effects.push_back(prepare_faster(changes.prepare_overlap, changes.prepare_speed, changed));
   if (changes.graph) effects.push_back(capture_graph(changed));
   if (changes.host_speed != 1) effects.push_back(speed_up_host(changes.host_speed, changed));
-  for (const KernelSpeed& speed : changes.kernels) effects.push_back(speed_up_kernels(speed, changed));
+  for (const KernelSpeed& speed : changes.kernels)
+    effects.push_back(speed_up_kernels(speed, changed));
   return effects;
 }
 

@@ -8,8 +8,10 @@
 namespace stepcast {
 namespace {
 
-// A kernel that is far from its limit has room left, so its excess grows less than its work.
-constexpr double excess_growth = 0.9;
+// A kernel that is far from its limit has room left, so its excess grows less than its work:
+// by the factor to these powers.
+constexpr double excess_growth = 0.93;
+constexpr double reduction_growth = 0.6;
 
 void scale(std::int64_t& size, double factor) {
   size = std::max<std::int64_t>(std::llround(real(size) * factor), 1);
@@ -24,7 +26,9 @@ Op with_batch(Op op, Phase phase, double factor) {
       },
       [&](Convolution& work) { scale(work.batch, factor); },
       [&](Attention& work) { scale(work.batch, factor); },
-      [&](Generic& work) { work = {work.flops * factor, work.read * factor, work.written * factor}; },
+      [&](Generic& work) {
+        work = {work.flops * factor, work.read * factor, work.written * factor};
+      },
       [](auto&) {}};
   std::visit(scale_work, op.work);
   return op;
@@ -50,10 +54,10 @@ Effect scale_batch(double factor, ChangedJob& changed) {
   Seconds fixed;
   for (Command& command : job.program.cycle) {
     auto* work = std::get_if<CpuWork>(&command.action);
-    if (work != nullptr && command.phase == Phase::prepare) work->duration = work->duration * factor;
+    if (work != nullptr && command.phase == Phase::prepare)
+      work->duration = work->duration * factor;
     if (std::holds_alternative<Copy>(command.action)) scale_input(command, factor, job.program);
-    if (!is_kernel(command) && gpu_kind(command) != EventKind::copy) continue;
-    if (!is_launch(command)) continue;
+    if (!is_launch(command) || gpu_kind(command) == EventKind::memset) continue;
     Origin& origin = job.origins[command.origin];
     if (!origin.grows_with_batch) {
       fixed += time_of(command);
@@ -63,24 +67,31 @@ Effect scale_batch(double factor, ChangedJob& changed) {
     Op& op = launch_of(command).op;
     const Op larger = with_batch(op, command.phase, factor);
     if (!has_sound_sizes(larger))
-      throw InputError({fmt::format("--what-if batch={:g}x", factor)}, "a tensor would be larger than can be modelled");
+      throw InputError({fmt::format("--what-if batch={:g}x", factor)},
+                       "a tensor would be larger than can be modelled");
     const Seconds before = cost(op).total;
     const Seconds after = cost(larger).total;
     // Where start-up is most of a kernel's modelled time, it is most of its excess too.
     const Seconds startup = cost.of_traffic({}, {});
     const double working = 1 - std::min(startup * 2 / time_of(command), 1.0);
-    const double excess = traffic_of(command) == nullptr ? after / before : std::pow(factor, excess_growth * working);
+    const double excess =
+        traffic_of(command) == nullptr
+            ? after / before
+            : std::pow(factor,
+                       (origin.family == Family::reduction ? reduction_growth : excess_growth) *
+                           working);
     grown.add(origin, time_of(command));
     changed.retime(command, carried_over(time_of(command), before, after, excess), 0.08);
     op = larger;
     origin.elements *= factor;
   }
-  return {Change::batch, true,
-          fmt::format("{} that take {} follow the batch, as do its making and its copies. {} goes on "
-                      "the weights, and stays.{}{}",
-                      count_of(grown.count(), "kernel"), to_text(grown.time()), to_text(fixed),
-                      factor > 1 ? " Whether it fits in memory was not checked." : "",
-                      has_shapes(job) ? "" : fmt::format(" {}", how_to_record_shapes))};
+  return {
+      Change::batch, true,
+      fmt::format("{} that take {} follow the batch, as do its making and its copies. {} goes on "
+                  "the weights, and stays.{}{}",
+                  count_of(grown.count(), "kernel"), to_text(grown.time()), to_text(fixed),
+                  factor > 1 ? " Whether it fits in memory was not checked." : "",
+                  has_shapes(job) ? "" : fmt::format(" {}", how_to_record_shapes))};
 }
 
 }  // namespace stepcast

@@ -9,7 +9,8 @@ namespace stepcast {
 void scale_host_time(double factor, Program& program) {
   for (Command& command : program.cycle) {
     command.dispatch = command.dispatch * factor;
-    if (auto* work = std::get_if<CpuWork>(&command.action)) work->duration = work->duration * factor;
+    if (auto* work = std::get_if<CpuWork>(&command.action))
+      work->duration = work->duration * factor;
     if (!command.observed) continue;
     Observed& observed = *command.observed;
     observed.call = observed.call * factor;
@@ -22,7 +23,8 @@ Effect speed_up_host(double factor, ChangedJob& changed) {
   scale_host_time(1 / factor, changed.job.program);
   changed.host_doubt = changed.host_doubt / factor;
   return {Change::host, true,
-          fmt::format("Python, PyTorch, the calls and the making of batches all run {:g}× as fast.", factor)};
+          fmt::format("Python, PyTorch, the calls and the making of batches all run {:g}× as fast.",
+                      factor)};
 }
 
 Effect speed_up_kernels(const KernelSpeed& speed, ChangedJob& changed) {
@@ -39,11 +41,12 @@ Effect speed_up_kernels(const KernelSpeed& speed, ChangedJob& changed) {
   }
   if (tally.count() == 0) {
     return {Change::kernel, false,
-            fmt::format("No kernel or operator has {:?} in its name; \"predict --all\" lists them.", speed.pattern)};
+            fmt::format("No kernel or operator has {:?} in its name; \"predict --all\" lists them.",
+                        speed.pattern)};
   }
   return {Change::kernel, true,
-          fmt::format("{:?} matches {} that take {}: {}.", speed.pattern, count_of(tally.count(), "kernel"),
-                      to_text(tally.time()), tally.largest())};
+          fmt::format("{:?} matches {} that take {}: {}.", speed.pattern,
+                      count_of(tally.count(), "kernel"), to_text(tally.time()), tally.largest())};
 }
 
 }  // namespace stepcast

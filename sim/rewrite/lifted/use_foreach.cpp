@@ -22,9 +22,11 @@ std::vector<Run> runs_of(const Job& job) {
   const std::vector<Command>& cycle = job.program.cycle;
   for (std::size_t i = 0; i < cycle.size(); i += 1 + nodes_after(cycle[i])) {
     const Family family = job.origin_of(cycle[i]).family;
-    const bool is_plain = is_kernel(cycle[i]) && (family == Family::pointwise || family == Family::reduction);
+    const bool is_plain =
+        is_kernel(cycle[i]) && (family == Family::pointwise || family == Family::reduction);
     if (is_plain) runs.back().push_back(i);
-    if (!is_plain && gpu_kind(cycle[i]) != EventKind::memset && !runs.back().empty()) runs.emplace_back();
+    if (!is_plain && gpu_kind(cycle[i]) != EventKind::memset && !runs.back().empty())
+      runs.emplace_back();
   }
   return runs;
 }
@@ -35,9 +37,11 @@ struct Loop {
 };
 
 // The loop with the shortest body that the launches begin with.
-std::optional<Loop> loop_at(std::span<const std::size_t> launches, const std::vector<Command>& cycle) {
+std::optional<Loop> loop_at(std::span<const std::size_t> launches,
+                            const std::vector<Command>& cycle) {
   const auto name_at = [&](std::size_t i) { return operator_of(cycle[launches[i]].name); };
-  for (std::size_t body = 1; body <= longest_body && body * fewest_rounds <= launches.size(); ++body) {
+  for (std::size_t body = 1; body <= longest_body && body * fewest_rounds <= launches.size();
+       ++body) {
     std::size_t end = body;
     while (end < launches.size() && name_at(end) == name_at(end - body)) ++end;
     if (end / body >= fewest_rounds) return Loop{body, end / body};
@@ -67,11 +71,13 @@ void merge(const Run& launches, std::vector<bool>& gone, ChangedJob& changed) {
   changed.job.origins[merged.origin].family = Family::multi_tensor;
 }
 
-void merge_loop(std::span<const std::size_t> launches, Loop loop, std::vector<bool>& gone, ChangedJob& changed) {
+void merge_loop(std::span<const std::size_t> launches, Loop loop, std::vector<bool>& gone,
+                ChangedJob& changed) {
   for (std::size_t first = 0; first < loop.rounds; first += tensors_per_launch) {
     for (std::size_t line = 0; line < loop.body; ++line) {
       Run merged;
-      for (std::size_t round = first; round < std::min(first + tensors_per_launch, loop.rounds); ++round)
+      for (std::size_t round = first; round < std::min(first + tensors_per_launch, loop.rounds);
+           ++round)
         merged.push_back(launches[round * loop.body + line]);
       merge(merged, gone, changed);
     }
@@ -90,18 +96,22 @@ Effect use_foreach(ChangedJob& changed) {
       const std::span launches = rest.first(loop ? loop->body * loop->rounds : 1);
       rest = rest.subspan(launches.size());
       if (!loop) continue;
-      for (const std::size_t i : launches) looped.add(job.origin_of(job.program.cycle[i]), time_of(job.program.cycle[i]));
+      for (const std::size_t i : launches)
+        looped.add(job.origin_of(job.program.cycle[i]), time_of(job.program.cycle[i]));
       merge_loop(launches, *loop, gone, changed);
     }
   }
   if (looped.count() == 0) {
     return {Change::multi_tensor, false,
-            fmt::format("The step has no loop that runs the same small kernels {} times or more.", fewest_rounds)};
+            fmt::format("The step has no loop that runs the same small kernels {} times or more.",
+                        fewest_rounds)};
   }
   remove_marked(gone, job.program);
-  return {Change::multi_tensor, true,
-          fmt::format("{} in loops become {}: {}. This takes each round to be on tensors of its own.",
-                      count_of(looped.count(), "launch"), looped.count() - std::ranges::count(gone, true), looped.largest())};
+  return {
+      Change::multi_tensor, true,
+      fmt::format("{} in loops become {}: {}. This takes each round to be on tensors of its own.",
+                  count_of(looped.count(), "launch"),
+                  looped.count() - std::ranges::count(gone, true), looped.largest())};
 }
 
 }  // namespace stepcast
