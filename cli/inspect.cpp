@@ -76,16 +76,16 @@ void print_contents(const Inspection& inspection) {
   for (const TracedDevice& device : trace.devices)
     table.add({fmt::format("GPU {}", device.id), describe(device)});
   if (foreign && !summary.processes.empty()) {
-    table.add({summary.processes.size() == 1 ? "Process" : "Processes",
-               fmt::format("{}{}", fmt::join(summary.processes, ", "),
-                           trace.world_size > 1
-                               ? fmt::format(", in a job of {} ranks", trace.world_size)
-                               : "")});
+    table.add(
+        {summary.processes.size() == 1 ? "Process" : "Processes",
+         fmt::format(
+             "{}{}", fmt::join(summary.processes, ", "),
+             trace.world_size > 1 ? fmt::format(", in a job of {} ranks", trace.world_size) : "")});
   }
-  table.add({"Events", fmt::format("{}, {} cop{}, {}, {}", counted(summary.kernels, "kernel"),
-                                   summary.copies, summary.copies == 1 ? "y" : "ies",
-                                   counted(summary.memsets, "memset"),
-                                   counted(summary.calls, "API call"))});
+  table.add({"Events",
+             fmt::format("{}, {} cop{}, {}, {}", counted(summary.kernels, "kernel"), summary.copies,
+                         summary.copies == 1 ? "y" : "ies", counted(summary.memsets, "memset"),
+                         counted(summary.calls, "API call"))});
   if (summary.gpu_span.count > 0) {
     table.add({"GPU time", fmt::format("busy for {} of {} ({}); kernels sum to {}",
                                        to_text(summary.gpu_busy), to_text(summary.gpu_span),
@@ -104,7 +104,9 @@ void print_contents(const Inspection& inspection) {
   table.print();
 }
 
-std::size_t shown_of(std::size_t rows, bool all) { return all ? rows : std::min(rows, listed_rows); }
+std::size_t shown_of(std::size_t rows, bool all) {
+  return all ? rows : std::min(rows, listed_rows);
+}
 
 void print_rest(std::size_t rows, bool all) {
   if (const std::size_t rest = rows - shown_of(rows, all); rest > 0)

@@ -11,7 +11,8 @@ bool does(std::string_view name, std::initializer_list<std::string_view> verbs) 
   for (const std::string_view api : {"cuda", "cu", "hip"}) {
     if (!name.starts_with(api)) continue;
     name.remove_prefix(api.size());
-    return std::ranges::any_of(verbs, [&](std::string_view verb) { return name.starts_with(verb); });
+    return std::ranges::any_of(verbs,
+                               [&](std::string_view verb) { return name.starts_with(verb); });
   }
   return false;
 }

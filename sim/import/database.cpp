@@ -67,8 +67,8 @@ Database::Database(FileWindow& file, const std::string& path)
   const fs::path plain = copy ? copy->path() : fs::absolute(path);  // so that it is no URI
 
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(plain.c_str(), &opened,
-                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status =
+      sqlite3_open_v2(plain.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   // Without writable_schema, SQLite refuses the whole of a file that is cut short.
   const bool readable = status == SQLITE_OK && run("PRAGMA writable_schema = ON", {}) &&

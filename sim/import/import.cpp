@@ -100,7 +100,8 @@ Recording read_recording(FileWindow& file, const std::string& path, const ReadPr
 }
 
 void require_events(const Recording& recording, const std::string& path) {
-  if (!recording.calls.empty() || !recording.work.empty() || !recording.trace.scopes.empty()) return;
+  if (!recording.calls.empty() || !recording.work.empty() || !recording.trace.scopes.empty())
+    return;
   const FaultCounts& faults = recording.faults;
   if (faults.has(Fault::cut_short) || faults.has(Fault::damaged_gzip) ||
       faults.has(Fault::damaged_table)) {

@@ -24,9 +24,9 @@ bool is_escaped(const char* quote) {
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
   Number number{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || stop != text.data() + text.size()) return {};
+  return number;
 }
 
 }  // namespace
@@ -97,8 +97,8 @@ std::string_view JsonScanner::word() {
   if (last == first || last == end_) throw BrokenJson();
   while (last[-1] == ' ') --last;
   const std::string_view text(first, last);
-  if (!is_digit(text.back()) && text != "null" && text != "true" && text != "false")
-    faults_.add(Fault::bare_word);
+  if (text == "null") return {};
+  if (!is_digit(text.back()) && text != "true" && text != "false") faults_.add(Fault::bare_word);
   return text;
 }
 
@@ -137,7 +137,8 @@ std::optional<Nanoseconds> from_microseconds(std::string_view text) {
   count *= 1000;
   if (at < text.size() && text[at] == '.') {
     std::int64_t tenths = 0;  // of a nanosecond
-    for (int weight = 1000; ++at < text.size() && is_digit(text[at]); weight /= 10)
+    ++at;
+    for (int weight = 1000; at < text.size() && is_digit(text[at]); ++at, weight /= 10)
       tenths += static_cast<std::int64_t>(text[at] - '0') * weight;
     count += (tenths + 5) / 10;
   }

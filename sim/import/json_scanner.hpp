@@ -44,7 +44,7 @@ class JsonScanner {
   // Calls `on_item()`, which must read the item, for each of an array's items.
   void array(const auto& on_item) { container('[', ']', on_item); }
 
-  // Reads any value. A string comes without its quotes, and with its escapes as they are.
+  // Reads any value. A string comes without its quotes but with its escapes, and null is empty.
   std::string_view value() {
     const char first = peek();
     if (first == '"') return string();
@@ -58,8 +58,9 @@ class JsonScanner {
   std::size_t position() const { return at_ - begin_; }
   FaultSet faults() const { return faults_; }
 
- private:
   static bool is_space(char c) { return c != '\0' && static_cast<unsigned char>(c) <= ' '; }
+
+ private:
   static bool is_numeric(char c) { return c >= '-' && c <= '9'; }
   static const char* after_space(const char* at) {
     while (is_space(*at)) ++at;

@@ -54,8 +54,9 @@ double count_in(const Trace& trace, const std::vector<EventId>& work, const Seri
 
 bool is_named_as_step(std::string_view name) {
   const std::string stem = stem_of(name);
-  return std::ranges::any_of(std::array{"step", "iter", "batch"},
-                             [&](const char* word) { return stem.find(word) != std::string::npos; });
+  return std::ranges::any_of(std::array{"step", "iter", "batch"}, [&](const char* word) {
+    return stem.find(word) != std::string::npos;
+  });
 }
 
 bool is_outermost(const Trace& trace, const Scope* range) {

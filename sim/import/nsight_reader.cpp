@@ -12,7 +12,7 @@
 namespace stepcast {
 namespace {
 
-const std::string activity = "CUPTI_ACTIVITY_KIND_";
+std::string activity(const std::string& kind) { return "CUPTI_ACTIVITY_KIND_" + kind; }
 
 // A global id holds a process's number above a thread's, in 24 bits each.
 std::int64_t process_in(std::int64_t global_id) { return (global_id >> 24) & 0xFFFFFF; }
@@ -113,7 +113,9 @@ class NsightReader {
                  {"cuDevice", "id", "name", "smCount", "computeMajor", "computeMinor",
                   "totalMemory", "memoryBandwidth"},
                  [&](const Row& row) {
-                   const auto small = [&](int column) { return device_number(row.integer(column)); };
+                   const auto small = [&](int column) {
+                     return device_number(row.integer(column));
+                   };
                    recording_.trace.devices.push_back({small(row.has(0) ? 0 : 1),
                                                        as_utf8(row.text(2), faults_),
                                                        small(3),
@@ -125,7 +127,7 @@ class NsightReader {
   }
 
   void read_calls() {
-    for_each_row(activity + "RUNTIME", columns("globalTid", {"nameId"}), [&](const Row& row) {
+    for_each_row(activity("RUNTIME"), columns("globalTid", {"nameId"}), [&](const Row& row) {
       recording_.calls.push_back({interval_of(row), row.integer(correlation),
                                   recording_.lane_of(thread_in(row.integer(owner))),
                                   add_name(without_version(string_at(row, own)))});
@@ -133,7 +135,7 @@ class NsightReader {
   }
 
   void read_kernels() {
-    for_each_row(activity + "KERNEL",
+    for_each_row(activity("KERNEL"),
                  columns("globalPid", {"demangledName", "shortName", "gridX", "gridY", "gridZ",
                                        "blockX", "blockY", "blockZ"}),
                  [&](const Row& row) {
@@ -142,14 +144,14 @@ class NsightReader {
                    kernel.blocks = product_of(row, own + 2);
                    kernel.threads = product_of(row, own + 5);
                  });
-    for_each_row(activity + "GRAPH_TRACE", columns("globalPid", {"graphId"}), [&](const Row& row) {
+    for_each_row(activity("GRAPH_TRACE"), columns("globalPid", {"graphId"}), [&](const Row& row) {
       add_work(row, EventKind::kernel, fmt::format("CUDA graph {}", row.integer(own)));
       faults_.add(Fault::whole_graph);
     });
   }
 
   void read_copies() {
-    for_each_row(activity + "MEMCPY",
+    for_each_row(activity("MEMCPY"),
                  columns("globalPid", {"bytes", "copyKind", "srcKind", "dstKind"}),
                  [&](const Row& row) {
                    constexpr int pageable = 0;
@@ -160,7 +162,7 @@ class NsightReader {
                    copy.pageable = row.integer(own + 2, none) == pageable ||
                                    row.integer(own + 3, none) == pageable;
                  });
-    for_each_row(activity + "MEMSET", columns("globalPid", {"bytes"}), [&](const Row& row) {
+    for_each_row(activity("MEMSET"), columns("globalPid", {"bytes"}), [&](const Row& row) {
       add_work(row, EventKind::memset, "Memset").bytes = {real(row.integer(own))};
     });
   }
@@ -181,15 +183,15 @@ class NsightReader {
       return EventOfProcess(process_of(row), row.integer(own));
     };
     const std::vector<std::string> wanted = columns("globalPid", {"eventId"});
-    for_each_row(activity + "CUDA_EVENT", wanted, [&](const Row& row) {
+    for_each_row(activity("CUDA_EVENT"), wanted, [&](const Row& row) {
       records[{event_of(row), row.integer(correlation)}] = stream_of(row);
     });
-    for_each_row(activity + "SYNCHRONIZATION", wanted, [&](const Row& row) {
+    for_each_row(activity("SYNCHRONIZATION"), wanted, [&](const Row& row) {
       const bool has_stream = row.integer(stream, UINT32_MAX) != UINT32_MAX;
       SyncRecord sync{interval_of(row).end, process_of(row), row.integer(correlation),
                       has_stream ? stream_of(row) : none};
-      auto record = records.lower_bound({event_of(row), sync.correlation});
-      if (record != records.begin() && (--record)->first.first == event_of(row)) {
+      const std::reverse_iterator record(records.lower_bound({event_of(row), sync.correlation}));
+      if (record != records.rend() && record->first.first == event_of(row)) {
         sync.awaited_call = record->first.second;
         sync.awaited_stream = record->second;
       }

@@ -176,8 +176,9 @@ void PytorchEventReader::add_scope(const PytorchEvent& event, Scope::Kind kind) 
 
 void PytorchEventReader::add_sync(const PytorchEvent& event) {
   const auto lane_of = [&](std::string_view stream) {
+    constexpr std::int64_t no_stream = UINT32_MAX;
     const std::int64_t id = to_integer(stream).value_or(none);
-    return id < 0 || id == UINT32_MAX ? none : recording_.lane_of(stream_of(event, stream));
+    return id < 0 || id == no_stream ? none : recording_.lane_of(stream_of(event, stream));
   };
   recording_.syncs.push_back({.time = interval_of(event).end,
                               .correlation = correlation_in(event.correlation),

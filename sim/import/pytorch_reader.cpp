@@ -17,15 +17,15 @@ int small_integer(std::string_view text) {
   return static_cast<int>(std::clamp<std::int64_t>(to_integer(text).value_or(0), 0, INT32_MAX));
 }
 
+// Their names are as written.
 std::vector<TracedDevice> scan_devices(JsonScanner& json) {
   std::vector<TracedDevice> devices;
   json.array([&] {
     TracedDevice device{.id = static_cast<int>(devices.size())};
-    FaultSet ignored;
     json.object([&](std::string_view key) {
       const std::string_view value = json.value();
       if (key == "id") device.id = small_integer(value);
-      if (key == "name") device.name = unescaped(value, ignored);
+      if (key == "name") device.name = value;
       if (key == "numSms" || key == "multiProcessorCount") device.sms = small_integer(value);
       if (key == "computeMajor" || key == "major") device.compute_major = small_integer(value);
       if (key == "computeMinor" || key == "minor") device.compute_minor = small_integer(value);
@@ -60,9 +60,10 @@ class PytorchReader {
   std::optional<char> peek() {
     do {
       const std::string_view text = file_.text();
-      const auto next = std::ranges::find_if(text, [](char c) { return c > ' ' || c <= 0; });
-      file_.consume(next - text.begin());
-      if (next != text.end()) return *next;
+      std::size_t next = 0;
+      while (next < text.size() && JsonScanner::is_space(text[next])) ++next;
+      file_.consume(next);
+      if (next < text.size()) return text[next];
     } while (file_.extend());
     return {};
   }
@@ -72,7 +73,9 @@ class PytorchReader {
   std::pair<bool, std::size_t> scan(const auto& scan_value, const auto& use) {
     for (bool more = true;; more = file_.extend()) {
       JsonScanner json(file_.text());
-      const auto settled = [&] { return !more || json.position() + lookahead < file_.text().size(); };
+      const auto settled = [&] {
+        return !more || json.position() + lookahead < file_.text().size();
+      };
       try {
         const auto value = scan_value(json);
         if (!settled()) continue;
@@ -110,7 +113,14 @@ class PytorchReader {
       return scan(scan_world_size, [&](int size) { trace.world_size = size; }).first;
     if (key == "stepcast_step_us")
       return scan(scan_any, [&](std::string_view time) { set_measured_step(time); }).first;
-    return scan(scan_devices, [&](const auto& devices) { trace.devices = devices; }).first;
+    return scan(scan_devices, [&](const auto& devices) { set_devices(devices); }).first;
+  }
+
+  void set_devices(std::vector<TracedDevice> devices) {
+    FaultSet faults;
+    for (TracedDevice& device : devices) device.name = unescaped(device.name, faults);
+    recording_.faults.add(faults);
+    recording_.trace.devices = std::move(devices);
   }
 
   void set_measured_step(std::string_view written) {

@@ -1,6 +1,7 @@
 // Nearly every step has some pair of neighbours that occurs in it just once: an anchor. So each
 // pair is tried as one. The stretches between its occurrences must hold much the same pairs, and so
-// must what is left at either end. A layer's anchor fails on the stretch where the step turns round.
+// must what is left at either end. A layer's anchor fails on the stretch where the step turns
+// round.
 
 #include "sim/import/repetition.hpp"
 

@@ -25,8 +25,9 @@ bool comes_before(const Scope& a, const Scope& b) {
 void untangle(Scope& earlier, Scope& later, FaultCounts& faults) {
   const Nanoseconds shared = earlier.end - later.start;
   const Nanoseconds overhang = later.end - earlier.end;
-  const bool earlier_yields =
-      firmness(earlier) == firmness(later) ? shared < overhang : firmness(earlier) < firmness(later);
+  const bool earlier_yields = firmness(earlier) == firmness(later)
+                                  ? shared < overhang
+                                  : firmness(earlier) < firmness(later);
   if (firmness(earlier) > 0 && firmness(later) > 0 && std::min(shared, overhang) > rounding)
     faults.add(Fault::overlapping_scope);
   if (earlier_yields) {
@@ -43,9 +44,9 @@ void find_parents(Trace& trace, FaultCounts& faults) {
     Scope& scope = scopes[id];
     ScopeId open = std::exchange(latest[scope.lane], id);
     for (; open != none; open = scopes[open].parent) {
-      Scope& outer = scopes[open];
-      if (outer.end > scope.start && outer.end < scope.end) untangle(outer, scope, faults);
-      if (outer.end > scope.start) break;
+      Scope& earlier = scopes[open];
+      if (earlier.end > scope.start && earlier.end < scope.end) untangle(earlier, scope, faults);
+      if (earlier.end > scope.start) break;
     }
     scope.parent = open;
   }

@@ -13,9 +13,9 @@ constexpr Nanoseconds longest_overhang{minute.count * 10};
 constexpr Nanoseconds never{INT64_MAX};
 
 void for_each_interval(Recording& recording, const auto& visit) {
-  for (Interval& interval : recording.calls) visit(interval);
-  for (Interval& interval : recording.work) visit(interval);
-  for (Interval& interval : recording.trace.scopes) visit(interval);
+  std::ranges::for_each(recording.calls, visit);
+  std::ranges::for_each(recording.work, visit);
+  std::ranges::for_each(recording.trace.scopes, visit);
 }
 
 // The times at which a record may begin.

@@ -16,7 +16,8 @@ namespace stepcast {
 // From the profiler's marks, or else from a range of the program's own. False if there are none.
 bool find_marked_steps(const Trace& trace, const std::vector<EventId>& work, TracedSteps& chosen);
 
-// From the order of the calls: `count` steps if it is given, or else as many as repeat, or else one.
+// From the order of the calls: `count` steps if it is given, or else as many as repeat, or else
+// one.
 void find_unmarked_steps(const Trace& trace, const std::vector<EventId>& work,
                          std::optional<int> count, const std::string& file, TracedSteps& chosen);
 

@@ -34,10 +34,10 @@ TracedSteps choose_owner(const Trace& trace, const TraceChoice& choice, const st
     if (event.call != none) times[owner_of(trace, event)] += event.length();
   }
   if (times.empty()) {
-    throw InputError(
-        {file}, fmt::format("it has no GPU work{}, so it has no steps; record with "
-                            "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]",
-                            trace.devices.empty() ? "" : " whose launch call was recorded"));
+    throw InputError({file},
+                     fmt::format("it has no GPU work{}, so it has no steps; record with "
+                                 "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]",
+                                 trace.devices.empty() ? "" : " whose launch call was recorded"));
   }
 
   std::vector<std::string> options;
@@ -116,8 +116,8 @@ int drop_stubs(TracedSteps& chosen, const std::vector<int>& counts) {
     const int usual = median(std::vector(kept.begin(), kept.end() - 1));
     if (2 * kept.back() < usual) {
       chosen.notes.push_back(fmt::format("Left out step {}, which has {} where the others have {}.",
-                                         steps.back().number,
-                                         counted(kept.back(), "GPU operation"), usual));
+                                         steps.back().number, counted(kept.back(), "GPU operation"),
+                                         usual));
       steps.pop_back();
       kept.pop_back();
     }
@@ -150,8 +150,8 @@ void keep_only_step(int number, TracedSteps& chosen, const std::string& file) {
   for (const TracedStep& step : chosen.steps) numbers.push_back(step.number);
   std::erase_if(chosen.steps, [&](const TracedStep& step) { return step.number != number; });
   if (chosen.steps.empty()) {
-    throw InputError({file}, fmt::format("it has no step {} with GPU work; --step can be {}", number,
-                                         listed(numbers)));
+    throw InputError({file}, fmt::format("it has no step {} with GPU work; --step can be {}",
+                                         number, listed(numbers)));
   }
 }
 

@@ -70,7 +70,7 @@ std::vector<Symbol> symbols_of(const Trace& trace, const std::vector<EventId>& w
 // Grids tell layers of different sizes apart, but they change with every batch of some jobs.
 std::vector<int> repeats_of(const Trace& trace, const std::vector<EventId>& work,
                             const Outline& outline) {
-  std::vector<int> cuts = find_repeats(symbols_of(trace, work, outline, /*with_grids=*/true));
+  const std::vector<int> cuts = find_repeats(symbols_of(trace, work, outline, /*with_grids=*/true));
   return cuts.empty() ? find_repeats(symbols_of(trace, work, outline, /*with_grids=*/false)) : cuts;
 }
 
@@ -88,7 +88,9 @@ std::vector<int> cuts_into(int count, const std::vector<int>& repeats, std::int6
 
 std::vector<TracedStep> steps_at(const std::vector<int>& cuts, const Outline& outline,
                                  const Timeline& timeline) {
-  const auto call = [&](int index) -> const Event& { return timeline.events[outline.calls[index]]; };
+  const auto call = [&](int index) -> const Event& {
+    return timeline.events[outline.calls[index]];
+  };
   std::vector<TracedStep> steps;
   std::vector<Nanoseconds> pauses;  // between a step's last call and the next one's first
   for (int number = 0; number + 1 < std::ssize(cuts); ++number) {

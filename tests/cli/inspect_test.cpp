@@ -33,8 +33,8 @@ TEST_CASE("inspect gives a trace's totals and its steps") {
 }
 
 TEST_CASE("inspect warns of repairs, and keeps control characters from the terminal") {
-  const std::string trace = json({call("cudaLaunchKernel", 100, 4, 1),
-                                  kernel("red\x1B[31m\xC2\x9B", 105, 5, 1)});
+  const std::string trace =
+      json({call("cudaLaunchKernel", 100, 4, 1), kernel("red\x1B[31m\xC2\x9B", 105, 5, 1)});
   const Finished report = inspect(trace);
   CHECK(report.status == 0);
   CHECK_THAT(report.out, ContainsSubstring("red [31m\n"));

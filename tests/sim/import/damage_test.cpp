@@ -77,8 +77,9 @@ TEST_CASE("an event that is beyond repair is set aside, and no other") {
 }
 
 TEST_CASE("a broken log costs nothing that follows it") {
-  const Trace trace = import_text(json(
-      launches("ab"), R"("INFO": ["a "log", "that never closes, "distributedInfo": {"world_size": 8},)"));
+  const Trace trace = import_text(
+      json(launches("ab"),
+           R"("INFO": ["a "log", "that never closes, "distributedInfo": {"world_size": 8},)"));
   CHECK(kernel_names(trace) == Texts{"a", "b"});
   CHECK(trace.world_size == 8);
   CHECK(trace.repairs.size() == 1);

@@ -1,6 +1,5 @@
-#include <sqlite3.h>
-
 #include <catch2/catch_test_macros.hpp>
+#include <sqlite3.h>
 
 #include "model/text/read_file.hpp"
 #include "sim/import/steps.hpp"

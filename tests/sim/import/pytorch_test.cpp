@@ -54,13 +54,18 @@ TEST_CASE("the names and the textual ids of 2021 are read") {
 
 TEST_CASE("a call with no work has the kind that its name says") {
   using enum EventKind;
-  const auto [name, kind] = GENERATE(table<const char*, EventKind>(
-      {{"cuLaunchKernelEx", launch_call}, {"hipGraphLaunch", launch_call},
-       {"cudaMemsetAsync", launch_call}, {"hipMemcpyWithStream", copy_call},
-       {"cudaEventRecordWithFlags", event_call}, {"hipStreamWaitEvent", event_call},
-       {"cuCtxSynchronize", sync_call}, {"cudaEventSynchronize", sync_call},
-       {"cudaEventQuery", cpu_work}, {"cudaLaunchHostFunc", cpu_work},
-       {"cudaGraphAddMemcpyNode", cpu_work}}));
+  const auto [name, kind] =
+      GENERATE(table<const char*, EventKind>({{"cuLaunchKernelEx", launch_call},
+                                              {"hipGraphLaunch", launch_call},
+                                              {"cudaMemsetAsync", launch_call},
+                                              {"hipMemcpyWithStream", copy_call},
+                                              {"cudaEventRecordWithFlags", event_call},
+                                              {"hipStreamWaitEvent", event_call},
+                                              {"cuCtxSynchronize", sync_call},
+                                              {"cudaEventSynchronize", sync_call},
+                                              {"cudaEventQuery", cpu_work},
+                                              {"cudaLaunchHostFunc", cpu_work},
+                                              {"cudaGraphAddMemcpyNode", cpu_work}}));
   CHECK(import_events({call(name, 100, 4, 1)}).timeline.events.at(0).kind == kind);
 }
 
@@ -94,10 +99,10 @@ TEST_CASE("a call that runs on over later launches is shortened, and they are ke
 }
 
 TEST_CASE("a sync record says which stream waits for which event") {
-  const Trace trace = import_events(
-      {call("cudaEventRecord", 100, 1, 1), call("cudaStreamWaitEvent", 102, 1, 2),
-       event("cuda_sync", "Stream Wait Event", 102, 1,
-             R"("device": 0, "stream": 20, "correlation": 2, "wait_on_stream": 7,
+  const Trace trace =
+      import_events({call("cudaEventRecord", 100, 1, 1), call("cudaStreamWaitEvent", 102, 1, 2),
+                     event("cuda_sync", "Stream Wait Event", 102, 1,
+                           R"("device": 0, "stream": 20, "correlation": 2, "wait_on_stream": 7,
                 "wait_on_cuda_event_record_corr_id": 1)")});
   const EventFacts& wait = trace.facts.at(1);
   CHECK(trace.timeline.lanes.at(wait.stream).name == "GPU 0 stream 20");
@@ -106,10 +111,10 @@ TEST_CASE("a sync record says which stream waits for which event") {
 }
 
 TEST_CASE("scopes nest by thread, and a call is in the innermost") {
-  const Trace trace = import_events(
-      {event("cpu_op", "inner", 110, 10), event("cpu_op", "outer", 100, 50),
-       event("cpu_op", "elsewhere", 111, 5, "", /*thread=*/11),
-       call("cudaLaunchKernel", 112, 9, 1), call("cudaLaunchKernel", 130, 2, 2)});
+  const Trace trace =
+      import_events({event("cpu_op", "inner", 110, 10), event("cpu_op", "outer", 100, 50),
+                     event("cpu_op", "elsewhere", 111, 5, "", /*thread=*/11),
+                     call("cudaLaunchKernel", 112, 9, 1), call("cudaLaunchKernel", 130, 2, 2)});
   CHECK(trace.scopes[1].parent == 0);
   CHECK(trace.scopes[2].parent == none);
   CHECK(trace.facts[0].scope == 1);
@@ -141,7 +146,8 @@ TEST_CASE("operators with the same arguments share one list of operands") {
 }
 
 TEST_CASE("the step time that a job stored is read as a number or as a string") {
-  const char* member = GENERATE(R"("stepcast_step_us": 1500.5,)", R"("stepcast_step_us": "1500.5",)");
+  const char* member =
+      GENERATE(R"("stepcast_step_us": 1500.5,)", R"("stepcast_step_us": "1500.5",)");
   const Trace trace = import_text(json(launches("a"), member));
   CHECK(trace.measured_step.value_or(Seconds{}).value == near(1500.5e-6));
 }
@@ -156,7 +162,7 @@ TEST_CASE("a trace reads the same wherever the reader's buffer ends") {
   std::vector<double> shares;
   const Trace trace = import_trace(folder.write("trace.json", json(events, padding)),
                                    [&](double share) { shares.push_back(share); });
-  CHECK(summarize(trace).kernel_time.count == 6001 * 5000);
+  CHECK(summarize(trace).kernel_time.count == 30'005'000);
   CHECK(kernel_names(trace).front().size() == 400'000);
   CHECK(trace.repairs.empty());
   CHECK(std::ranges::is_sorted(shares));
@@ -165,9 +171,9 @@ TEST_CASE("a trace reads the same wherever the reader's buffer ends") {
 }
 
 TEST_CASE("busy time counts work that overlaps once") {
-  const TraceSummary summary = summarize(
-      import_events({kernel("a", 100, 10, 1), kernel("b", 102, 3, 2), kernel("b", 108, 4, 3),
-                     work("gpu_memset", "Memset", 120, 1, 4)}));
+  const TraceSummary summary =
+      summarize(import_events({kernel("a", 100, 10, 1), kernel("b", 102, 3, 2),
+                               kernel("b", 108, 4, 3), work("gpu_memset", "Memset", 120, 1, 4)}));
   CHECK(summary.kernel_time.count == 17'000);
   CHECK(summary.gpu_busy.count == 13'000);
   CHECK(summary.gpu_span.count == 21'000);

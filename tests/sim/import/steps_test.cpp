@@ -22,7 +22,9 @@ Counts kernels_of(const TracedSteps& found) {
   return counts;
 }
 
-std::string notes_of(const TracedSteps& found) { return fmt::to_string(fmt::join(found.notes, " ")); }
+std::string notes_of(const TracedSteps& found) {
+  return fmt::to_string(fmt::join(found.notes, " "));
+}
 
 std::string times(int count, const std::string& text) {
   std::string repeated;
@@ -72,8 +74,8 @@ TEST_CASE("with no marks, the steps are the shortest period that explains the tr
       {times(3, times(1024, "a") + "b"), {1025, 1025, 1025}},
       {times(3, "aaaa|"), {4, 4, 4}},
       {"aaaa", {1, 1, 1, 1}},
-      {"de" + times(3, "abcde"), {5, 5, 5}},                   // begun within a step
-      {"XYZ" + times(4, "abcde") + "!", {5, 5, 5, 5}},         // after a set-up
+      {"de" + times(3, "abcde"), {5, 5, 5}},            // begun within a step
+      {"XYZ" + times(4, "abcde") + "!", {5, 5, 5, 5}},  // after a set-up
       {step + step + "abcdeXfghijklmnopqrst" + step, {20, 20, 21, 20}},
   }));
   const TracedSteps found = steps_in(launches(letters));

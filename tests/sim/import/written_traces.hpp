@@ -30,9 +30,9 @@ inline std::string call(std::string_view name, double start, double duration, in
 inline std::string work(std::string_view category, std::string_view name, double start,
                         double duration, int correlation, std::string_view more = "",
                         int device = 0) {
-  return event(category, name, start, duration,
-               fmt::format(R"("device": {}, "stream": 7, "correlation": {}{})", device, correlation,
-                           more));
+  return event(
+      category, name, start, duration,
+      fmt::format(R"("device": {}, "stream": 7, "correlation": {}{})", device, correlation, more));
 }
 
 inline std::string kernel(std::string_view name, double start, double duration, int correlation) {
