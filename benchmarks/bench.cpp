@@ -1,4 +1,5 @@
-// Times what a slider in the workbench waits for: costing a product, and a whole prediction.
+// Times what a slider in the workbench waits for: costing a product, a whole prediction, and a
+// what-if on a trace.
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "model/statistics.hpp"
 #include "model/text/read_file.hpp"
 #include "sim/input.hpp"
+#include "sim/lift/traced_job.hpp"
 #include "sim/lower.hpp"
 #include "sim/predict.hpp"
 
@@ -52,12 +54,61 @@ void time_prediction() {
   fmt::print("Lowering and predicting examples/mlp.yaml: {}\n", to_text(Seconds{time_of(step)}));
 }
 
+// A trace's events and scopes again, after its end.
+void append(const Trace& once, Trace& trace) {
+  const Nanoseconds delay = std::max(std::ranges::max(trace.timeline.events, {}, &Event::end).end,
+                                     std::ranges::max(trace.scopes, {}, &Scope::end).end);
+  const auto events = static_cast<EventId>(trace.timeline.events.size());
+  const auto scopes = static_cast<ScopeId>(trace.scopes.size());
+  const auto move = [&](Interval& interval, int& link, int by) {
+    interval = {interval.start + delay, interval.end + delay};
+    if (link != none) link += by;
+  };
+  for (Event event : once.timeline.events) {
+    move(event, event.call, events);
+    trace.timeline.events.push_back(event);
+  }
+  for (Scope scope : once.scopes) {
+    move(scope, scope.parent, scopes);
+    trace.scopes.push_back(scope);
+  }
+  for (EventFacts facts : once.facts) {
+    if (facts.scope != none) facts.scope += scopes;
+    trace.facts.push_back(facts);
+  }
+}
+
+// Python's frames cost a what-if nothing, so they do not count as events.
+void time_what_ifs(std::size_t events) {
+  constexpr Seconds frame{1.0 / 60};
+  const std::string path = STEPCAST_SOURCE_DIR "/examples/traces/mlp.json.gz";
+  Trace once = import_trace(path);
+  once.measured_step.reset();
+  const std::size_t each =
+      once.timeline.events.size() + std::ranges::count(once.scopes, Scope::Kind::op, &Scope::kind);
+  Trace trace = once;
+  for (std::size_t held = each; held < events; held += each) append(once, trace);
+
+  const TracedJob job(trace, {.choice = {.steps = 1}}, path);
+  fmt::print("What-ifs on a step of {} events ({} kernels), in frames at 60 Hz:\n ", events,
+             job.steps().steps[0].kernels);
+  for (const char* change : {"host=2x", "batch=2x", "precision=bf16", "fuse", "graph"}) {
+    const Changes changes = parse_changes(std::vector<std::string>{change});
+    const Seconds time{
+        time_of([&] { return job.forecast(changes, {}).prediction.breakdown.step; })};
+    fmt::print(" {} {:.1f}", change, time / frame);
+  }
+  fmt::print("\n");
+}
+
 }  // namespace
 }  // namespace stepcast
 
 int main() try {
   stepcast::time_products();
   stepcast::time_prediction();
+  stepcast::time_what_ifs(10'000);
+  stepcast::time_what_ifs(100'000);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -13,8 +13,6 @@
 namespace stepcast {
 namespace {
 
-std::string signed_time(Seconds time) { return (time.value > 0 ? "+" : "") + to_text(time); }
-
 std::string time_or_dash(std::optional<Seconds> time) { return time ? to_text(*time) : "-"; }
 
 void print_headline(const Input& input, const Measurement& measurement,

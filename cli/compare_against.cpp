@@ -14,8 +14,6 @@
 namespace stepcast {
 namespace {
 
-std::string signed_time(Seconds time) { return (time.value > 0 ? "+" : "") + to_text(time); }
-
 // What the changed job did.
 struct Outcome {
   StepTime step;
@@ -114,11 +112,18 @@ void print_json(const Verdict& verdict) {
   JsonWriter json(/*line_depth=*/2);
   json.object([&] {
     write_machine_names(json, verdict.after.machine);
-    write_microseconds(json, "predicted_us", prediction.breakdown.step);
-    write_microseconds(json, "predicted_us_low", prediction.step_low);
-    write_microseconds(json, "predicted_us_high", prediction.step_high);
-    write_microseconds(json, "measured_us", verdict.outcome.step.median);
-    json.member("measured_basis", verdict.outcome.basis);
+    const auto write_step = [&](const StepTime& step) {
+      write_microseconds(json, "step_us", step.median);
+      write_microseconds(json, "step_us_low", step.low);
+      write_microseconds(json, "step_us_high", step.high);
+    };
+    json.key("predicted").object([&] {
+      write_step({prediction.breakdown.step, prediction.step_low, prediction.step_high});
+    });
+    json.key("measured").object([&] {
+      write_step(verdict.outcome.step);
+      json.member("basis", verdict.outcome.basis);
+    });
     json.member("error", verdict.error().value);
     json.member("kernel_error", kernel_error(verdict.pairs).value);
     write_effects(json, verdict.before, verdict.after);

@@ -10,6 +10,7 @@
 #include "model/text/quantity_text.hpp"
 #include "sim/analysis/totals.hpp"
 #include "sim/lift/kernel_groups.hpp"
+#include "sim/lift/replay.hpp"
 #include "sim/trace/files.hpp"
 #include "sim/trace/timeline_json.hpp"
 
@@ -134,13 +135,13 @@ void run_replay(const std::string& path, const Arguments& arguments) {
   const Replay replayed = replay(trace, arguments.changes, arguments.overrides, path);
   save_timeline(replayed.timeline, arguments.output);
   const GpuTotals totals = gpu_totals(replayed.timeline);
-  const Nanoseconds recorded_span = gpu_totals(trace.timeline).span;
+  const Nanoseconds recorded_span = gpu_totals(trace.timeline).gpu_span;
   if (arguments.json) {
     JsonWriter json(/*line_depth=*/2);
     json.object([&] {
       write_machine_names(json, replayed.machine);
-      write_microseconds(json, "gpu_span_us", to_seconds(totals.span));
-      write_microseconds(json, "gpu_busy_us", to_seconds(totals.busy));
+      write_microseconds(json, "gpu_span_us", to_seconds(totals.gpu_span));
+      write_microseconds(json, "gpu_busy_us", to_seconds(totals.gpu_busy));
       write_microseconds(json, "kernel_us", to_seconds(totals.kernel_time));
       json.member("launches", totals.kernels);
       write_microseconds(json, "recorded_span_us", to_seconds(recorded_span));
@@ -153,10 +154,11 @@ void run_replay(const std::string& path, const Arguments& arguments) {
   table.add({"Trace", trace.format + ", run once with the profiler left in"});
   add_machine(table, replayed.machine);
   table.add({});
-  table.add(
-      {"Simulated", fmt::format("{} from the first GPU work to the last", to_text(totals.span))});
+  table.add({"Simulated",
+             fmt::format("{} from the first GPU work to the last", to_text(totals.gpu_span))});
   table.add({"Recorded", to_text(recorded_span)});
-  table.add({"GPU busy", fmt::format("{}, with {} kernels", to_text(totals.busy), totals.kernels)});
+  table.add(
+      {"GPU busy", fmt::format("{}, with {} kernels", to_text(totals.gpu_busy), totals.kernels)});
   if (replayed.unexplained.count > 0)
     table.add({"Unexplained",
                to_text(replayed.unexplained) + " of waits on all streams, kept as they were"});

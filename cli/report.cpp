@@ -83,6 +83,8 @@ void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups) {
 
 std::string signed_percent(Share share) { return fmt::format("{:+.1f}%", 100 * share.value); }
 
+std::string signed_time(Seconds time) { return (time.value > 0 ? "+" : "") + to_text(time); }
+
 void write_microseconds(JsonWriter& json, std::string_view key, Seconds time) {
   json.member(key, real(to_nanoseconds(time).count) / 1000);
 }

@@ -33,6 +33,7 @@ void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups);
 
 // Such as "+3.2%".
 std::string signed_percent(Share share);
+std::string signed_time(Seconds time);
 
 // JSON times are in microseconds, to the nanosecond.
 void write_microseconds(JsonWriter& json, std::string_view key, Seconds time);

@@ -1,5 +1,6 @@
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 stepcast_library(sim
@@ -45,4 +46,4 @@ add_subdirectory(lift)
 add_subdirectory(what_if)
 target_link_libraries(stepcast_sim
   PUBLIC stepcast::model
-  PRIVATE simdjson::simdjson SQLite3::SQLite3 ZLIB::ZLIB)
+  PRIVATE simdjson::simdjson SQLite3::SQLite3 Threads::Threads ZLIB::ZLIB)

@@ -7,11 +7,6 @@
 namespace stepcast {
 namespace {
 
-Seconds step_time(const Program& program, const Timings& timings) {
-  const Cycle cycle = typical_cycle(simulate_steady_state(program, timings));
-  return to_seconds(cycle.length()) / cycle.steps;
-}
-
 // The power drawn depends on the step's length, which depends on how far that power throttles the
 // GPU. The load that counts is the one at full clock, so one round settles it.
 LaunchCosts costs_under_load(const Program& program, const Machine& machine) {
@@ -21,7 +16,7 @@ LaunchCosts costs_under_load(const Program& program, const Machine& machine) {
     busy += cost ? power_drawn(*cost, machine.gpu) : Seconds{};
   if (busy.value == 0) return cool;
   const Seconds cycle =
-      step_time(program, time_commands(program, machine, cool)) * program.steps_per_cycle;
+      steady_step_time(program, time_commands(program, machine, cool)) * program.steps_per_cycle;
   return cost_launches(program.cycle, program, machine.gpu, {busy / cycle});
 }
 
@@ -52,7 +47,7 @@ Seconds step_when_off(double direction, const Program& program, Machine machine,
   for (Timing& timing : timings.cycle) {
     if (!timing.copy_engine) timing.on_gpu = to_nanoseconds(to_seconds(timing.on_gpu) * gpu_factor);
   }
-  return step_time(program, timings);
+  return steady_step_time(program, timings);
 }
 
 }  // namespace

@@ -22,10 +22,10 @@ GpuTotals gpu_totals(const Timeline& timeline) {
   Nanoseconds covered = work.front().start;
   for (const Interval& interval : work) {
     if (interval.end <= covered) continue;
-    totals.busy += interval.end - std::max(covered, interval.start);
+    totals.gpu_busy += interval.end - std::max(covered, interval.start);
     covered = interval.end;
   }
-  totals.span = covered - work.front().start;
+  totals.gpu_span = covered - work.front().start;
   return totals;
 }
 

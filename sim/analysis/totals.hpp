@@ -10,8 +10,8 @@ struct GpuTotals {
   std::int64_t copies{};
   std::int64_t memsets{};
   Nanoseconds kernel_time;  // the sum of their durations
-  Nanoseconds busy;         // when any work runs
-  Nanoseconds span;         // from the first start to the last end
+  Nanoseconds gpu_busy;     // when any work runs
+  Nanoseconds gpu_span;     // from the first start to the last end
 };
 
 GpuTotals gpu_totals(const Timeline& timeline);

@@ -65,8 +65,10 @@ Moment run(Simulation& simulation, const std::vector<Command>& commands,
 
 }  // namespace
 
-Timeline simulate(const Program& program, const Timings& timings, int cycles) {
+Timeline simulate(const Program& program, const Timings& timings, int cycles, Naming naming) {
   Timeline timeline = empty_timeline(program);
+  // A command makes up to three events: its dispatch, its call and its work.
+  timeline.events.reserve(3 * (program.setup.size() + program.cycle.size() * cycles));
   Fences fences;
   Streams streams(program, timings, fences, timeline);
   Simulation simulation{.program = program,
@@ -74,7 +76,8 @@ Timeline simulate(const Program& program, const Timings& timings, int cycles) {
                         .fences = fences,
                         .streams = streams,
                         .sync_latency = timings.sync_latency,
-                        .launch_latency = timings.launch_latency};
+                        .launch_latency = timings.launch_latency,
+                        .names_events = naming == Naming::by_command};
 
   const Moment set_up = run(simulation, program.setup, timings.setup, 1, {});
   run(simulation, program.cycle, timings.cycle, cycles, set_up);

@@ -5,8 +5,12 @@
 
 namespace stepcast {
 
+// Names take a good part of a long simulation, and a caller that wants only times can do without.
+enum class Naming { by_command, unnamed };
+
 // Simulates the set-up and then so many cycles, from an idle machine. Each event records what it
 // waited for. Throws an InputError if the program waits for something that never comes.
-Timeline simulate(const Program& program, const Timings& timings, int cycles);
+Timeline simulate(const Program& program, const Timings& timings, int cycles,
+                  Naming naming = Naming::by_command);
 
 }  // namespace stepcast

@@ -13,7 +13,8 @@ HostThread::HostThread(Simulation& simulation, ThreadId id, const std::vector<Co
   for (int index = 0; index < std::ssize(commands); ++index) {
     if (commands[index].thread != id) continue;
     own_.push_back(index);
-    names_.push_back(simulation.timeline.names.add(commands[index].name));
+    names_.push_back(simulation.names_events ? simulation.timeline.names.add(commands[index].name)
+                                             : 0);
   }
 }
 

@@ -16,6 +16,7 @@ struct Simulation {
   Streams& streams;
   Nanoseconds sync_latency;
   Nanoseconds launch_latency;
+  bool names_events;
   std::vector<std::vector<FenceId>> marks;  // by cycle, then by mark
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 
+#include "sim/analysis/breakdown.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace stepcast {
@@ -59,10 +60,18 @@ std::optional<int> find_period(const CycleEnds& ends) {
   return std::nullopt;
 }
 
+// One cycle of such a program fills the queue several times over, so it settles at once.
+bool is_long(const Program& program, const Timings& timings) {
+  return program.steps_per_cycle == 1 &&
+         std::ssize(program.cycle) > std::int64_t{4} * timings.queue_depth &&
+         program.cycle.size() * first_attempt * 2 > event_budget;
+}
+
 }  // namespace
 
 Timeline simulate_steady_state(const Program& program, const Timings& timings) {
-  for (int cycles = first_attempt;; cycles *= 2) {
+  const int fewest = is_long(program, timings) ? shown_periods + 1 : first_attempt;
+  for (int cycles = fewest;; cycles *= 2) {
     Timeline timeline = simulate(program, timings, cycles);
     if (std::ssize(timeline.steps) != std::int64_t{cycles} * program.steps_per_cycle) {
       throw InputError({"the program"}, "it has a step in which nothing happens");
@@ -79,6 +88,14 @@ Timeline simulate_steady_state(const Program& program, const Timings& timings) {
     const std::size_t shown = std::size_t{shown_periods} * timeline.steps_per_cycle;
     return crop(timeline, std::span(timeline.steps).subspan(end - shown, shown));
   }
+}
+
+Seconds steady_step_time(const Program& program, const Timings& timings) {
+  if (is_long(program, timings))
+    return to_seconds(
+        simulate(program, timings, shown_periods, Naming::unnamed).steps.back().length());
+  const Cycle cycle = typical_cycle(simulate_steady_state(program, timings));
+  return to_seconds(cycle.length()) / cycle.steps;
 }
 
 }  // namespace stepcast

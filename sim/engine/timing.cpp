@@ -104,6 +104,7 @@ Timing time_command(const Command& command, const std::optional<Cost>& cost, con
 std::vector<Timing> time_all(const std::vector<Command>& commands, const LaunchCosts& costs,
                              const Program& program, const Machine& machine) {
   std::vector<Timing> timings;
+  timings.reserve(commands.size());
   Seconds total;
   int nodes_left = 0;
   for (const Command& command : commands) {
@@ -140,6 +141,10 @@ Timings time_commands(const Program& program, const Machine& machine, const Laun
           .sync_latency = on_timeline(machine.host.sync_latency),
           .kernel_gap = on_timeline(machine.gpu.kernel_gap),
           .queue_depth = machine.host.queue_depth};
+}
+
+Timings time_lifted(const Program& program, const Machine& machine) {
+  return time_commands(program, machine, LaunchCosts(program.cycle.size()));
 }
 
 }  // namespace stepcast

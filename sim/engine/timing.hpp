@@ -36,4 +36,7 @@ Timings time_commands(const Program& program, const Machine& machine, const Laun
 // With the costs of the cycle's launches on a GPU that stays below its power limit.
 Timings time_commands(const Program& program, const Machine& machine);
 
+// Of a program whose launches all have recorded durations.
+Timings time_lifted(const Program& program, const Machine& machine);
+
 }  // namespace stepcast

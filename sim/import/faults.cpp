@@ -79,8 +79,4 @@ std::vector<Repair> FaultCounts::repairs() const {
   return repairs;
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace stepcast

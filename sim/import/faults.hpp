@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/text/counted.hpp"
 #include "sim/import/trace.hpp"
 
 namespace stepcast {
@@ -66,8 +67,5 @@ class FaultCounts {
 
   std::array<std::int64_t, kinds> counts_{};
 };
-
-// Such as "1 step" or "3 steps".
-std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace stepcast

@@ -9,27 +9,12 @@ namespace {
 
 void add_up_events(const Timeline& timeline, TraceSummary& summary) {
   summary.by_name.resize(timeline.names.size());
-  std::optional<Interval> span;
   for (const Event& event : timeline.events) {
-    if (!event.on_gpu()) {
-      ++summary.calls;
-      continue;
-    }
-    if (!span) span = {event.start, event.start};
-    const Nanoseconds end = std::max(span->end, event.end);
-    summary.gpu_busy += end - std::max(span->end, event.start);
-    span->end = end;
-
-    if (event.kind == EventKind::kernel) {
-      ++summary.kernels;
-      summary.kernel_time += event.length();
-      KernelTotal& total = summary.by_name[event.name];
-      total = {event.name, total.count + 1, total.time + event.length()};
-    } else {
-      ++(event.kind == EventKind::copy ? summary.copies : summary.memsets);
-    }
+    if (!event.on_gpu()) ++summary.calls;
+    if (event.kind != EventKind::kernel) continue;
+    KernelTotal& total = summary.by_name[event.name];
+    total = {event.name, total.count + 1, total.time + event.length()};
   }
-  summary.gpu_span = span.value_or(Interval{}).length();
   std::erase_if(summary.by_name, [](const KernelTotal& total) { return total.count == 0; });
   std::ranges::stable_sort(summary.by_name, std::greater(), &KernelTotal::time);
 }
@@ -37,7 +22,7 @@ void add_up_events(const Timeline& timeline, TraceSummary& summary) {
 }  // namespace
 
 TraceSummary summarize(const Trace& trace) {
-  TraceSummary summary;
+  TraceSummary summary{gpu_totals(trace.timeline)};
   add_up_events(trace.timeline, summary);
 
   // PyTorch files a few stray Python frames under process 0, so threads alone do not count.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/analysis/totals.hpp"
 #include "sim/import/trace.hpp"
 
 namespace stepcast {
@@ -14,14 +15,8 @@ struct KernelTotal {
 };
 
 // What a whole trace holds, on all its devices.
-struct TraceSummary {
+struct TraceSummary : GpuTotals {
   std::int64_t calls{};
-  std::int64_t kernels{};
-  std::int64_t copies{};
-  std::int64_t memsets{};
-  Nanoseconds kernel_time;           // the sum of their durations
-  Nanoseconds gpu_busy;              // with anything running on any device
-  Nanoseconds gpu_span;              // from the start of the first work to the end of the last
   std::vector<KernelTotal> by_name;  // the most time first
 
   std::vector<std::int64_t> processes;

@@ -20,4 +20,6 @@ target_sources(stepcast_sim PRIVATE
   products.cpp
   recorded_machine.cpp
   recover_ops.cpp
-  traced_job.cpp)
+  replay.cpp
+  traced_job.cpp
+  typical_step.cpp)

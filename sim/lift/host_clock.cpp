@@ -110,8 +110,8 @@ void HostClock::take_profiler_out(Nanoseconds usual_launch) {
   constexpr Nanoseconds fitted_launch{6'000};
   constexpr double longest_seen = 2.7;  // a profiled step over an unprofiled one
   const double launch = real(usual_launch.count);
-  const double slowness = std::clamp(launch / real(fitted_launch.count), 0.5, 1.6);
-  const double in_launches = 3.3 * counts_.launches + 0.67 * counts_.ops + 0.2 * counts_.tensors +
+  const double slowness = std::clamp(launch / real(fitted_launch.count), 0.5, 1.5);
+  const double in_launches = 2.6 * counts_.launches + 0.67 * counts_.ops + 0.2 * counts_.tensors +
                              0.35 * counts_.python_calls;
   const double near_events = std::max(real(counts_.near_events.count), 1.0);
   kept_share_ = 1 / std::min(1 + slowness * launch * in_launches / near_events, longest_seen);

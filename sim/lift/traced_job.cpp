@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
-#include "model/machine/machine_file.hpp"
-#include "model/statistics.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/analysis/critical_path.hpp"
-#include "sim/engine/engine.hpp"
 #include "sim/engine/steady_state.hpp"
 #include "sim/lift/lift.hpp"
 #include "sim/lift/recorded_machine.hpp"
@@ -23,57 +21,6 @@ constexpr Share estimated_host{0.18};
 constexpr Share measured_host{0.04};
 constexpr Share recorded_kernels{0.02};
 
-Timings timings_of(const Program& program, const Machine& machine) {
-  return time_commands(program, machine, LaunchCosts(program.cycle.size()));
-}
-
-Seconds step_time(const Program& program, const Timings& timings) {
-  const Cycle cycle = typical_cycle(simulate_steady_state(program, timings));
-  return to_seconds(cycle.length()) / cycle.steps;
-}
-
-// Those with the commonest count of kernels: a step that logs or evaluates is not typical.
-std::vector<TracedStep> usual_steps(std::vector<TracedStep> steps) {
-  std::map<int, int> counts;
-  for (const TracedStep& step : steps) ++counts[step.kernels];
-  const auto commonest =
-      std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
-  if (commonest->second > 1)
-    std::erase_if(steps, [&](const TracedStep& step) { return step.kernels != commonest->first; });
-  return steps;
-}
-
-// By the time that the CPU worked, which leaves out its waits for room in the queue.
-TracedStep typical_of(std::vector<TracedStep> steps, const Trace& trace,
-                      const Dependencies& dependencies) {
-  const std::vector<Event>& events = trace.timeline.events;
-  std::vector<std::pair<Nanoseconds, std::size_t>> by_work;
-  for (const TracedStep& step : steps) {
-    Nanoseconds working = step.length();
-    for (auto call = std::ranges::lower_bound(events, step.start, {}, &Event::start);
-         call != events.end() && call->start < step.end; ++call) {
-      if (dependencies[static_cast<EventId>(call - events.begin())].found_queue_full)
-        working = working - call->length();
-    }
-    by_work.emplace_back(working, by_work.size());
-  }
-  return steps[quantile(std::move(by_work), 0.49).second];
-}
-
-// A GPU's clock drifts from step to step, so the kernels take the median step's total.
-void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedStep& typical,
-                             Job& job) {
-  std::vector<Nanoseconds> totals;
-  for (const TracedStep& step : steps) {
-    if (step.kernels == typical.kernels) totals.push_back(step.kernel_time);
-  }
-  if (typical.kernel_time.count == 0) return;
-  const double factor = real(median(totals).count) / real(typical.kernel_time.count);
-  for (Command& command : job.program.cycle) {
-    if (is_kernel(command)) launch_of(command).recorded = *launch_of(command).recorded * factor;
-  }
-}
-
 std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measured_step) {
   const StepTime spread = spread_of(steps);
   std::string note =
@@ -86,20 +33,15 @@ std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measu
                      to_text(*measured_step));
 }
 
-ChangedJob moved(const Job& job, const Machine& recorded, const Overrides& overrides) {
-  for (const Setting& setting : overrides.settings) {
-    if (is_machine_setting(setting)) continue;
-    throw InputError({"--set " + setting.key},
-                     "a trace has no workload to set; use --what-if, such as --what-if batch=2x");
-  }
-  ChangedJob changed{.job = job, .machine = recorded};
-  move_to(overridden(recorded, overrides), !overrides.host.empty(), changed);
-  return changed;
-}
-
 Seconds host_time(const Timings& timings) {
   Nanoseconds total;
   for (const Timing& timing : timings.cycle) total += timing.before_call + timing.call;
+  return to_seconds(total);
+}
+
+Seconds gpu_time(const Timings& timings) {
+  Nanoseconds total;
+  for (const Timing& timing : timings.cycle) total += timing.on_gpu;
   return to_seconds(total);
 }
 
@@ -114,7 +56,7 @@ Seconds step_when_off(double direction, Share host, Share kernels, const Program
     // The CPU sets the pace of a copy that it waits for.
     timing.on_gpu = timing.on_gpu * factor(timing.blocks ? host : kernels);
   }
-  return step_time(program, timings);
+  return steady_step_time(program, timings);
 }
 
 bool waits_for_collective(const Timeline& timeline, const Job& job) {
@@ -139,13 +81,6 @@ Share share_from_shapes(const ChangedJob& changed) {
 }
 
 }  // namespace
-
-StepTime spread_of(const TracedSteps& steps) {
-  std::vector<Seconds> lengths;
-  lengths.reserve(steps.steps.size());
-  for (const TracedStep& step : steps.steps) lengths.push_back(to_seconds(step.length()));
-  return {median(lengths), quantile(lengths, 0), quantile(lengths, 1)};
-}
 
 TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std::string& file)
     : format_(trace.format),
@@ -182,7 +117,7 @@ void TracedJob::pin_to(Seconds measured_step) {
   const auto step_with = [&](double factor) {
     Program program = job_.program;
     scale_host_time(factor, program);
-    return step_time(program, timings_of(program, machine_));
+    return steady_step_time(program, time_lifted(program, machine_));
   };
   const auto is_near = [&](Seconds step) {
     return std::abs(step / measured_step - 1) <= recorded_kernels.value;
@@ -225,28 +160,35 @@ TraceForecast TracedJob::study(const Changes& changes, const Overrides& override
   TraceForecast forecast;
   forecast.effects = apply(changes, changed);
   const Program& program = changed.job.program;
-  const Timings timings = timings_of(program, changed.machine);
+  const Timings timings = time_lifted(program, changed.machine);
+
+  const auto share_of = [](Seconds part, Seconds whole) {
+    return Share{whole.value > 0 ? part / whole : 0};
+  };
+  const Share host_doubt = share_of(changed.host_doubt, host_time(timings));
+  const Share kernel_doubt = share_of(changed.kernel_doubt, gpu_time(timings));
+  const Share host = overrides.host.empty() ? host_uncertainty_
+                                            : host_uncertainty_ + changed.machine.host.uncertainty;
+  // A slider waits for all four simulations, so they run side by side.
+  const auto start = [&](double direction, Share of_host, Share of_kernels) {
+    return std::async(std::launch::async | std::launch::deferred, step_when_off, direction, of_host,
+                      of_kernels, std::cref(program), timings);
+  };
+  std::future<Seconds> low = start(-1, host, recorded_kernels);
+  std::future<Seconds> high = start(+1, host, recorded_kernels);
+  std::future<Seconds> doubted;
+  if (host_doubt.value > 0 || kernel_doubt.value > 0) doubted = start(+1, host_doubt, kernel_doubt);
 
   Prediction& prediction = forecast.prediction;
   prediction.timeline = simulate_steady_state(program, timings);
   prediction.breakdown = break_down(prediction.timeline);
   prediction.costs.resize(program.cycle.size());
-  const auto share_of = [](Seconds part, Seconds whole) {
-    return Share{whole.value > 0 ? part / whole : 0};
-  };
-  const Share host_doubt = share_of(changed.host_doubt, host_time(timings));
-  const Share kernel_doubt = share_of(changed.kernel_doubt, prediction.breakdown.kernel_time);
-  const Share host =
-      (overrides.host.empty() ? host_uncertainty_
-                              : host_uncertainty_ + changed.machine.host.uncertainty);
-  prediction.step_low = step_when_off(-1, host, recorded_kernels, program, timings);
-  prediction.step_high = step_when_off(+1, host, recorded_kernels, program, timings);
-  if (host_doubt.value > 0 || kernel_doubt.value > 0) {
-    forecast.doubt =
-        step_when_off(+1, host_doubt, kernel_doubt, program, timings) - prediction.breakdown.step;
-    prediction.step_low = std::max(prediction.step_low - forecast.doubt, prediction.step_low / 4);
-    prediction.step_high += forecast.doubt;
-  }
+  const Seconds step = prediction.breakdown.step;
+  const Seconds shortest = std::min(low.get(), step);
+  if (doubted.valid())
+    forecast.doubt = std::clamp(doubted.get() - step, Seconds{}, shortest * 0.75);
+  prediction.step_low = shortest - forecast.doubt;
+  prediction.step_high = std::max(high.get(), step) + forecast.doubt;
 
   forecast.waits_for_other_ranks = waits_for_collective(prediction.timeline, changed.job);
   forecast.changed_kernel_time = changed.from_shapes + changed.inferred;
@@ -265,25 +207,8 @@ Forecast TracedJob::forecast(const Changes& changes, const Overrides& overrides)
 
 std::string TracedJob::summary() const {
   return fmt::format("{}: {}, of which number {} is typical, with {}", format_,
-                     count_of(std::ssize(steps_.steps), "step"), typical_.number,
-                     count_of(typical_.kernels, "kernel"));
-}
-
-Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides,
-              const std::string& file) {
-  const Dependencies dependencies(trace);
-  const Extent extent = whole_extent(trace, dependencies);
-  if (extent.work.empty())
-    throw InputError({file}, "it has no GPU work; record it with ProfilerActivity.CUDA");
-  const Machine machine = recorded_machine(trace, trace.places[extent.streams.front()].device,
-                                           dependencies.usual_launch());
-  ChangedJob changed = moved(lift(trace, dependencies, extent, machine.gpu), machine, overrides);
-  std::vector<Effect> effects = apply(changes, changed);
-
-  Timings timings = timings_of(changed.job.program, changed.machine);
-  timings.queue_depth = INT32_MAX;  // a call's wait for room is part of its recorded time
-  return {changed.machine, simulate(changed.job.program, timings, 1), std::move(effects),
-          changed.job.unexplained};
+                     counted(std::ssize(steps_.steps), "step"), typical_.number,
+                     counted(typical_.kernels, "kernel"));
 }
 
 }  // namespace stepcast

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "sim/analysis/comparison.hpp"
-#include "sim/lift/job.hpp"
+#include "sim/lift/typical_step.hpp"
 #include "sim/what_if/subject.hpp"
 
 namespace stepcast {
@@ -14,9 +13,6 @@ struct TraceForecast : Forecast {
   Seconds changed_kernel_time;  // that the changes and another GPU have modelled anew
   Share from_shapes;            // of that time, or with none, of all kernel time
 };
-
-// The median, the shortest and the longest, as the host had them.
-StepTime spread_of(const TracedSteps& steps);
 
 // A typical step of a trace, with the profiler taken out.
 class TracedJob : public Subject {
@@ -45,16 +41,5 @@ class TracedJob : public Subject {
   Share host_uncertainty_;
   std::vector<std::string> notes_;
 };
-
-// The whole trace run once through the engine, on all its devices, with the profiler left in.
-struct Replay {
-  Machine machine;
-  Timeline timeline;
-  std::vector<Effect> effects;
-  Nanoseconds unexplained;  // as a Job has it
-};
-
-Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides,
-              const std::string& file);
 
 }  // namespace stepcast

@@ -71,7 +71,7 @@ Effect capture_graph(ChangedJob& changed) {
   changed.host_doubt = {};
 
   std::string evidence =
-      fmt::format("{} cost the CPU {} a step.", count_of(launches, "launch"), to_text(host));
+      fmt::format("{} cost the CPU {} a step.", counted(launches, "launch"), to_text(host));
   if (splits.count() > 0) {
     evidence += fmt::format(" A graph cannot hold a sync, so the step would be split at {}.",
                             splits.largest());

@@ -174,9 +174,9 @@ Effect compile(ChangedJob& changed) {
     changed.host_doubt += to_seconds(command.dispatch) * 0.15;
   }
   return {Change::fuse, true,
-          fmt::format("{} that take {} become {}: {}. The products stay, and so does the CPU time "
+          fmt::format("{} ({}) become {}: {}. The products stay, and so does the CPU time "
                       "of each launch that remains.",
-                      count_of(fused.count(), "kernel"), to_text(fused.time()), groups.size(),
+                      counted(fused.count(), "kernel"), to_text(fused.time()), groups.size(),
                       fused.largest())};
 }
 

@@ -54,12 +54,6 @@ std::string Tally::largest() const {
   return entries.size() > shown ? text + " and others" : text;
 }
 
-std::string count_of(std::int64_t count, std::string_view noun) {
-  if (count == 1) return fmt::format("1 {}", noun);
-  if (noun.ends_with('y')) return fmt::format("{} {}ies", count, noun.substr(0, noun.size() - 1));
-  return fmt::format("{} {}{}", count, noun, noun.ends_with("ch") ? "es" : "s");
-}
-
 bool has_shapes(const Job& job) { return std::ranges::any_of(job.origins, &Origin::from_shapes); }
 
 void remove_marked(const std::vector<bool>& marked, Program& program) {

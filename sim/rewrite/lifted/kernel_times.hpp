@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/cost/cost.hpp"
+#include "model/text/counted.hpp"
 #include "sim/lift/job.hpp"
 
 namespace stepcast {
@@ -52,9 +53,6 @@ class Tally {
   Seconds time_;
   int count_{};
 };
-
-// Such as "1 kernel" and "12 kernels".
-std::string count_of(std::int64_t count, std::string_view noun);
 
 bool has_shapes(const Job& job);
 constexpr std::string_view how_to_record_shapes =

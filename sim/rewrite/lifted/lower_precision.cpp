@@ -130,6 +130,7 @@ int autocast_the_rest(const std::vector<bool>& lowered, ChangedJob& changed) {
   Casts casts(changed);
   const std::vector<bool> in_fp32 = still_in_fp32(changed.job);
   std::vector<Command> cycle;
+  cycle.reserve(old_cycle.size() + 3 * std::ranges::count(lowered, true));
   bool has_fp32_stream = false;  // of residuals, which a normalisation in fp32 begins
   for (std::size_t i = 0; i < old_cycle.size(); ++i) {
     Command& command = cycle.emplace_back(old_cycle[i]);
@@ -182,11 +183,11 @@ Effect lower_precision(Precision precision, ChangedJob& changed) {
     return refusal(fmt::format("No product runs in a wider type than {}.", name_of(to)));
 
   std::string evidence =
-      fmt::format("{} that take {} move to {}: {}.", count_of(products.count(), "product"),
+      fmt::format("{} ({}) move to {}: {}.", counted(products.count(), "product"),
                   to_text(products.time()), name_of(to), products.largest());
   if (to == DType::bf16) {
     evidence += fmt::format(" Most other kernels move half the bytes, and autocast adds {}.",
-                            count_of(autocast_the_rest(lowered, changed), "cast"));
+                            counted(autocast_the_rest(lowered, changed), "cast"));
   }
   return {Change::precision, true, evidence};
 }

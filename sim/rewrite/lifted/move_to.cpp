@@ -1,3 +1,4 @@
+#include "model/machine/machine_file.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
 #include "sim/rewrite/lifted/rewrites.hpp"
 
@@ -58,13 +59,20 @@ void move_copies(const Host& to, ChangedJob& changed) {
 
 }  // namespace
 
-void move_to(const Machine& machine, bool is_other_host, ChangedJob& changed) {
+ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides) {
+  for (const Setting& setting : overrides.settings) {
+    if (is_machine_setting(setting)) continue;
+    throw InputError({"--set " + setting.key},
+                     "a trace has no workload to set; use --what-if, such as --what-if batch=2x");
+  }
+  const Machine machine = overridden(recorded, overrides);
+  ChangedJob changed{.job = std::move(job), .machine = recorded};
   if (machine.gpu != changed.machine.gpu) move_kernels(machine.gpu, changed);
   if (machine.host != changed.machine.host) move_copies(machine.host, changed);
 
   // Another host runs Python as much faster as it launches. A setting changes the launches alone.
   const double launches = machine.host.launch_cost / changed.machine.host.launch_cost;
-  if (is_other_host) {
+  if (!overrides.host.empty()) {
     scale_host_time(launches, changed.job.program);
   } else if (launches != 1) {
     for (Command& command : changed.job.program.cycle) {
@@ -73,6 +81,7 @@ void move_to(const Machine& machine, bool is_other_host, ChangedJob& changed) {
   }
   changed.job.usual_launch = changed.job.usual_launch * launches;
   changed.machine = machine;
+  return changed;
 }
 
 }  // namespace stepcast

@@ -71,12 +71,12 @@ Effect drop_blocking_reads(ChangedJob& changed) {
   const std::string stays = needed.count() == 0
                                 ? ""
                                 : fmt::format(" A result's size needs {}, which stay: {}.",
-                                              count_of(needed.count(), "read"), needed.largest());
+                                              counted(needed.count(), "read"), needed.largest());
   if (dropped.count() == 0)
     return {Change::no_sync, false,
             "The step waits for no result that it could do without." + stays};
   return {Change::no_sync, true,
-          fmt::format("The CPU stops for the GPU at {}: {}.{}", count_of(dropped.count(), "sync"),
+          fmt::format("The CPU stops for the GPU at {}: {}.{}", counted(dropped.count(), "sync"),
                       dropped.largest(), stays)};
 }
 
@@ -109,9 +109,8 @@ Effect pin_copies(ChangedJob& changed) {
     return {Change::pinned, false, "The copies are pinned and asynchronous already."};
   remove_marked(gone, job.program);
   return {Change::pinned, true,
-          fmt::format("The CPU waits for {} of {}, which take {}: {}.",
-                      count_of(pinned.count(), "copy"), to_text(bytes), to_text(pinned.time()),
-                      pinned.largest())};
+          fmt::format("The CPU waits for {} of {} ({}): {}.", counted(pinned.count(), "copy"),
+                      to_text(bytes), to_text(pinned.time()), pinned.largest())};
 }
 
 Effect copy_beside_kernels(ChangedJob& changed) {
@@ -150,7 +149,7 @@ Effect copy_beside_kernels(ChangedJob& changed) {
   program.streams.emplace_back("copy stream");
   program.cycle = std::move(cycle);
   return {Change::copy_stream, true,
-          fmt::format("Kernels wait behind {} that take {}: {}.", count_of(moved.count(), "copy"),
+          fmt::format("Kernels wait behind {} ({}): {}.", counted(moved.count(), "copy"),
                       to_text(moved.time()), moved.largest())};
 }
 

@@ -24,7 +24,8 @@ struct ChangedJob {
   void retime(Command& command, Seconds time, double doubt);
 };
 
-void move_to(const Machine& machine, bool is_other_host, ChangedJob& changed);
+// The job on the machine that the overrides make of the one that it was recorded on.
+ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides);
 
 // In the order in which they apply.
 Effect scale_batch(double factor, ChangedJob& changed);

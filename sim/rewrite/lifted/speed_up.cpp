@@ -45,8 +45,8 @@ Effect speed_up_kernels(const KernelSpeed& speed, ChangedJob& changed) {
                         speed.pattern)};
   }
   return {Change::kernel, true,
-          fmt::format("{:?} matches {} that take {}: {}.", speed.pattern,
-                      count_of(tally.count(), "kernel"), to_text(tally.time()), tally.largest())};
+          fmt::format("{:?} matches {} ({}): {}.", speed.pattern, counted(tally.count(), "kernel"),
+                      to_text(tally.time()), tally.largest())};
 }
 
 }  // namespace stepcast

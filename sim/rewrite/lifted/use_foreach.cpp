@@ -110,7 +110,7 @@ Effect use_foreach(ChangedJob& changed) {
   return {
       Change::multi_tensor, true,
       fmt::format("{} in loops become {}: {}. This takes each round to be on tensors of its own.",
-                  count_of(looped.count(), "launch"),
+                  counted(looped.count(), "launch"),
                   looped.count() - std::ranges::count(gone, true), looped.largest())};
 }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace stepcast {
+
+// Such as "1 kernel", "12 launches" and "3 copies".
+inline std::string counted(std::int64_t count, std::string_view noun) {
+  std::string text = std::to_string(count) + ' ' + std::string(noun);
+  if (count == 1) return text;
+  if (noun.ends_with('y')) return text.substr(0, text.size() - 1) + "ies";
+  return text + (noun.ends_with("ch") ? "es" : "s");
+}
+
+}  // namespace stepcast
