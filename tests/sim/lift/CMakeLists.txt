@@ -1,0 +1,7 @@
+target_sources(sim-tests PRIVATE
+  played_job.cpp
+  recorded_jobs_test.cpp
+  recover_ops_test.cpp
+  replay_test.cpp
+  rewrites_test.cpp
+  traced_job_test.cpp)

@@ -1,0 +1,95 @@
+#include "tests/sim/lift/played_job.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+
+void PlayedJob::call(std::string_view name, double duration) {
+  events_.push_back(written::event("cuda_runtime", name, now_, duration,
+                                   fmt::format(R"("correlation": {})", ++correlation_), thread_));
+  now_ += duration;
+}
+
+void PlayedJob::work(std::string_view category, std::string_view name, double duration,
+                     std::string_view more) {
+  const double start = std::max(now_ + 2, free_[stream_] + 1);
+  events_.push_back(written::event(category, name, start, duration,
+                                   fmt::format(R"("device": 0, "stream": {}, "correlation": {}{})",
+                                               stream_, correlation_, more)));
+  free_[stream_] = start + duration;
+}
+
+void PlayedJob::launch(std::string_view kernel, double duration) {
+  call("cudaLaunchKernel", 5);
+  work("kernel", kernel, duration);
+}
+
+void PlayedJob::launch(const Operator& op, std::string_view kernel, double duration) {
+  within("cpu_op", op, [&] {
+    pause(10);
+    launch(kernel, duration);
+  });
+}
+
+void PlayedJob::launch_graph(int nodes, double duration_of_each, double time_in_call) {
+  call("cudaGraphLaunch", time_in_call);
+  for (int node = 0; node < nodes; ++node) work("kernel", "node", duration_of_each);
+}
+
+void PlayedJob::sync() { call("cudaStreamSynchronize", std::max(free_[stream_] - now_, 0.0) + 4); }
+
+void PlayedJob::wait_for_stream(int other) {
+  free_[stream_] = std::max(free_[stream_], free_[other]);
+}
+
+void PlayedJob::copy_to_gpu(double megabytes, double duration) {
+  within("cpu_op", {"aten::to", ""}, [&] {
+    ++correlation_;
+    work("gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", duration,
+         fmt::format(R"(, "bytes": {:.0f})", megabytes * 1e6));
+    --correlation_;
+    call("cudaMemcpyAsync", free_[stream_] - now_);
+    sync();
+  });
+}
+
+void PlayedJob::read_result(const char* op) {
+  within("cpu_op", {op, ""}, [&] {
+    call("cudaMemcpyAsync", 5);
+    work("gpu_memcpy", "Memcpy DtoH (Device -> Pinned)", 2, R"(, "bytes": 4)");
+    sync();
+  });
+}
+
+void PlayedJob::within(std::string_view category, const Operator& scope,
+                       const std::function<void()>& body) {
+  const double start = now_;
+  pause(1);
+  body();
+  pause(1);
+  events_.push_back(
+      written::event(category, scope.name, start, now_ - start, scope.arguments, thread_));
+}
+
+void PlayedJob::steps(int count, const std::function<void()>& step) {
+  for (int number = 0; number < count; ++number)
+    within("user_annotation", {fmt::format("ProfilerStep#{}", number), ""}, step);
+}
+
+Trace PlayedJob::trace() const {
+  return written::import_text(written::json(
+      events_,
+      R"("deviceProperties": [{"id": 0, "name": "NVIDIA H100 80GB HBM3", "numSms": 132}], )"));
+}
+
+PlayedJob::Operator on(std::string name, std::string_view shapes, std::string_view type,
+                       std::string_view more) {
+  const std::vector<std::string> types(std::ranges::count(shapes, '[') - 1,
+                                       fmt::format("\"{}\"", type));
+  return {std::move(name), fmt::format(R"("Input Dims": {}, "Input type": [{}]{})", shapes,
+                                       fmt::join(types, ", "), more)};
+}
+
+Changes changes(std::initializer_list<std::string> words) { return parse_changes(words); }
+
+}  // namespace stepcast

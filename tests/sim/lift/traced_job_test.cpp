@@ -1,0 +1,133 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+
+#include "sim/lift/recorded_machine.hpp"
+#include "tests/sim/lift/played_job.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/near.hpp"
+
+namespace stepcast {
+namespace {
+
+// Its CPU takes 1,702 µs a step under the profiler.
+PlayedJob hundred_kernels_of(double duration) {
+  PlayedJob job;
+  job.steps(3, [&] {
+    for (int i = 0; i < 100; ++i) job.launch(on("aten::relu", "[[1024]]"), "elementwise", duration);
+  });
+  return job;
+}
+
+std::string notes_of(const TracedJob& job) {
+  return fmt::format("{}", fmt::join(job.notes(), "\n"));
+}
+
+TEST_CASE("a step that the GPU holds up is its kernels and their gaps") {
+  const Forecast forecast = hundred_kernels_of(100).job().forecast({}, {});
+  CHECK(step_us(forecast) == near(100 * 101, 1e-3));
+  CHECK(in_microseconds(forecast.prediction.step_high) == near(100 * 103, 1e-3));
+  CHECK(forecast.machine.gpu.name == "H100 SXM");
+}
+
+TEST_CASE("the profiler's overhead comes out of a step that the CPU holds up") {
+  const Forecast forecast = hundred_kernels_of(1).job().forecast({}, {});
+  const double in_launches = (2.6 + 0.67 + 0.2) * 100;
+  CHECK(step_us(forecast) == near(1702 / (1 + 5.0 / 6 * 5 * in_launches / 1702), 1e-3));
+  CHECK(forecast.prediction.step_high / forecast.prediction.breakdown.step == near(1.18, 1e-3));
+}
+
+TEST_CASE("a long stretch with no events is not the profiler's") {
+  PlayedJob job;
+  job.steps(3, [&] {
+    job.pause(50'000);
+    job.launch("work", 1);
+  });
+  CHECK(step_us(job.job().forecast({}, {})) == near(50'000, 1e-3));
+}
+
+TEST_CASE("a measured step pins the overhead down, and narrows the range") {
+  const Forecast forecast =
+      hundred_kernels_of(1).job({.measured_step = microseconds(1200)}).forecast({}, {});
+  CHECK(step_us(forecast) == near(1200, 2e-3));
+  CHECK(forecast.prediction.step_high / forecast.prediction.breakdown.step == near(1.04, 1e-3));
+}
+
+TEST_CASE("a measured step that cannot be this job's is set aside, with a note") {
+  for (const Seconds measured : {microseconds(5000), Seconds{10}}) {
+    const TracedJob job = hundred_kernels_of(100).job({.measured_step = measured});
+    CHECK(step_us(job.forecast({}, {})) == near(10'100, 1e-3));
+    CHECK_FALSE(job.measured_step());
+    CHECK_THAT(notes_of(job), ContainsSubstring("was not used"));
+  }
+}
+
+TEST_CASE("a step that runs other kernels than most is not the typical one") {
+  PlayedJob job;
+  int step = 0;
+  job.steps(3, [&] {
+    job.launch("work", 1000);
+    if (step++ == 1) job.launch("logging", 5000);
+  });
+  CHECK(kernel_us(job.job().forecast({}, {})) == near(1000));
+  CHECK_THAT(notes_of(job.job()), ContainsSubstring("1 of the 3 steps"));
+  CHECK(kernel_us(job.job({.choice = {.step = 1}}).forecast({}, {})) == near(6000));
+}
+
+TEST_CASE("a step waits for the other stream's work of the step before") {
+  PlayedJob job;
+  job.steps(3, [&] {
+    job.use_stream(7);
+    job.wait_for_stream(8);
+    job.launch("first", 1000);
+    job.use_stream(8);
+    job.wait_for_stream(7);
+    job.launch("second", 500);
+  });
+  CHECK(step_us(job.job().forecast({}, {})) == near(1502));
+}
+
+TEST_CASE("a recorded graph loses the launch time and the gaps that the profiler gave it") {
+  PlayedJob job;
+  job.steps(3, [&] { job.launch_graph(100, 2, 1500); });
+  CHECK(step_us(job.job().forecast({}, {})) == near(100 * 2.05, 0.01));
+  CHECK_THAT(job.job().forecast(changes({"graph"}), {}).effects.at(0).evidence,
+             ContainsSubstring("already"));
+}
+
+TEST_CASE("a forecast says when a collective is on its critical path") {
+  const auto waits_for_ranks = [](double collective) {
+    PlayedJob job;
+    job.steps(3, [&] {
+      job.use_stream(8);
+      job.launch("ncclDevKernel_AllReduce", collective);
+      job.use_stream(7);
+      job.launch("work", 1000);
+    });
+    return job.job().forecast({}, {}).waits_for_other_ranks;
+  };
+  CHECK(waits_for_ranks(3000));
+  CHECK_FALSE(waits_for_ranks(100));
+}
+
+TEST_CASE("a trace has no workload to set") {
+  const TracedJob job = hundred_kernels_of(1).job();
+  CHECK_THAT(error_from([&] { job.forecast({}, {.settings = {parse_setting("batch=2")}}); }),
+             ContainsSubstring("--what-if batch=2x"));
+}
+
+TEST_CASE("a trace's GPU is the preset of its name, or else a guess that says so") {
+  CHECK(gpu_of({.name = "NVIDIA A100 80GB PCIe"}).name == "A100 PCIe 80 GB");
+  CHECK(gpu_of({.name = "NVIDIA A100-SXM4-80GB"}).name == "A100 SXM 80 GB");
+  CHECK(gpu_of({.name = "NVIDIA GeForce RTX 4090"}).name == "GeForce RTX 4090");
+  CHECK(gpu_of({.name = "NVIDIA L4"}).name == "L4");
+
+  const Gpu guess =
+      gpu_of({.name = "NVIDIA A10G", .sms = 80, .compute_major = 8, .compute_minor = 6});
+  CHECK(guess.name == "NVIDIA A10G");
+  CHECK(guess.sms == 80);
+  CHECK_THAT(guess.source, ContainsSubstring("guessed from the A100"));
+}
+
+}  // namespace
+}  // namespace stepcast
