@@ -37,7 +37,7 @@ void print_heading(const Subject& subject, const Forecast& forecast) {
   fmt::print("A step takes {} (likely {}).\n", to_text(prediction.breakdown.step),
              range_text(prediction.step_low, prediction.step_high));
   print_paragraph(verdict(prediction.breakdown));
-  for (const std::string& note : subject.notes()) print_paragraph(note);
+  for (const std::string& note : notes_on(subject, forecast)) print_paragraph(note);
 }
 
 std::string caveat_of(const Advice& advice) {
@@ -160,7 +160,7 @@ void print_json(const Subject& subject, const Plan& plan) {
     write_microseconds(json, "step_us_low", forecast.prediction.step_low);
     write_microseconds(json, "step_us_high", forecast.prediction.step_high);
     write_effects(json, forecast.effects);
-    write_texts(json, "notes", subject.notes());
+    write_texts(json, "notes", notes_on(subject, forecast));
     json.key("advice").array([&] {
       for (const Advice& advice : plan.advice) json.object([&] { write_advice(json, advice); });
     });

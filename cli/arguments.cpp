@@ -104,7 +104,7 @@ class Parser {
     const auto from = [](int least) { return CLI::Range(least, INT32_MAX).description(""); };
     TraceChoice& choice = arguments_.trace.choice;
     add("--measured-step", texts_.measured_step, "TIME", "A step's time with no profiler, as 30ms");
-    add("--steps", choice.steps, "N", "How many steps it holds, if it has no marks")
+    add("--steps", choice.steps, "N", "How many steps it holds, where no marks say")
         ->check(from(1));
     add("--step", choice.step, "N", "Use this step, not the typical one")->check(from(0));
     add("--device", choice.device, "N", "Use this GPU, not the busiest")->check(from(0));

@@ -99,7 +99,7 @@ void print_text(const Subject& subject, const Verdict& verdict, const Arguments&
     print_paragraph(
         fmt::format("The changed job ran on another GPU: {}. Add --gpu to forecast for that one.",
                     outcome.gpu));
-  for (const std::string& note : subject.notes())
+  for (const std::string& note : notes_on(subject, after))
     print_paragraph(arguments.inputs.front() + ": " + note);
   for (const std::string& note : outcome.notes) print_paragraph(arguments.against + ": " + note);
   print_effects(after.effects);

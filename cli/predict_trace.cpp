@@ -59,7 +59,7 @@ void print_text(const TracedJob& job, const Forecast& before, const TraceForecas
   fmt::print("\nWith no profiler, a step takes {} (likely {}).\n{}\n",
              to_text(prediction.breakdown.step),
              range_text(prediction.step_low, prediction.step_high), verdict(prediction.breakdown));
-  for (const std::string& note : job.notes()) print_paragraph(note);
+  for (const std::string& note : notes_on(job, after)) print_paragraph(note);
   if (after.waits_for_other_ranks)
     print_paragraph(
         "A collective is on the critical path. Its time includes waiting for other ranks, and is "
@@ -115,9 +115,7 @@ void print_json(const TracedJob& job, const Forecast& before, const TraceForecas
     json.member("share_from_shapes", after.from_shapes.value);
     write_effects(json, before, after);
     write_critical_path(json, after.prediction.timeline);
-    json.key("notes").array([&] {
-      for (const std::string& note : job.notes()) json.value(note);
-    });
+    write_texts(json, "notes", notes_on(job, after));
     write_kernels(json, after);
   });
   fmt::print("{}", json.text());
@@ -148,7 +146,8 @@ void run_replay(const std::string& path, const Arguments& arguments) {
       write_microseconds(json, "unexplained_us", to_seconds(replayed.unexplained));
       write_effects(json, replayed.effects);
     });
-    return fmt::print("{}", json.text());
+    fmt::print("{}", json.text());
+    return;
   }
   Table table("ll");
   table.add({"Trace", trace.format + ", run once with the profiler left in"});
@@ -172,7 +171,10 @@ void run_predict_trace(const Arguments& arguments) {
   const std::string& path = arguments.inputs.front();
   if (arguments.blocks)
     throw InputError({"--blocks"}, "a trace does not say where blocks ran; give a workload");
-  if (arguments.as_recorded) return run_replay(path, arguments);
+  if (arguments.as_recorded) {
+    run_replay(path, arguments);
+    return;
+  }
 
   const TracedJob job(import_trace(path, reading_bar(path)), arguments.trace, path);
   const TraceForecast after = job.study(arguments.changes, arguments.overrides);

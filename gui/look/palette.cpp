@@ -33,7 +33,7 @@ Swatch swatch_of(const Event& event) {
 Swatch swatch_of(Part part) {
   constexpr EnumMap<Part, Colour> colours{{palette::blue, palette::purple, palette::orange,
                                            palette::yellow, palette::vermilion, palette::purple,
-                                           palette::grey, palette::pearl}};
+                                           palette::grey, palette::pearl, palette::pearl}};
   return {.colour = colours[part], .label = label_of(part), .hatched = is_idle(part)};
 }
 

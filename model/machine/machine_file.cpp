@@ -133,8 +133,12 @@ Part load_part(const std::string& name_or_path) {
   const bool looks_like_a_name = name_or_path.find_first_of("./") == std::string::npos;
   std::error_code ignored;
   if (looks_like_a_name && !std::filesystem::exists(name_or_path, ignored)) {
+    std::vector<std::string_view> known = preset_names();
+    std::erase_if(known, [](std::string_view name) {
+      return preset_document(name).value_or(Node{}).find(section_key<Part>) == nullptr;
+    });
     throw InputError({fmt::format("--{} {}", section_key<Part>, name_or_path)},
-                     "no such preset or file; " + suggest(name_or_path, preset_names()));
+                     "no such preset or file; " + suggest(name_or_path, known));
   }
   return read_part<Part>(parse_document(read_file(name_or_path), name_or_path));
 }

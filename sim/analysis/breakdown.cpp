@@ -58,7 +58,8 @@ std::string verdict(const Breakdown& breakdown) {
   constexpr auto reasons =
       names("", "waits for copies", "waits for the next batch", "waits for launches",
             "waits for the queue to refill after a sync", "waits for copies to start",
-            "passes from one short kernel to the next", "waits for other CPU work");
+            "passes from one short kernel to the next", "waits for other CPU work",
+            "waits for something that was not recorded");
   static_assert(reasons.size() == enum_size<Part>);
   const Part largest = std::ranges::max(values_of<Part>(), {}, [&](Part part) {
     return part == Part::kernels ? Seconds{-1} : breakdown.parts[part];

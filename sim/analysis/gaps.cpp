@@ -35,7 +35,9 @@ std::vector<Stretch> trace_back(const Timeline& timeline, Interval gap, const Ev
     const EventKind kind = event->on_gpu() && before != nullptr ? before->kind : event->kind;
     const Nanoseconds from =
         before != nullptr ? std::clamp(before->end, gap.start, cursor) : gap.start;
-    if (from < cursor) causes.push_back({{.start = from, .end = cursor}, cause_of(kind)});
+    Part cause = cause_of(kind);
+    if (cause == Part::handover && cursor - from > longest_handover) cause = Part::unexplained;
+    if (from < cursor) causes.push_back({{.start = from, .end = cursor}, cause});
     cursor = from;
     event = before;
   }
@@ -74,9 +76,10 @@ class Activity {
 }  // namespace
 
 std::string_view label_of(Part part) {
-  constexpr auto labels = names("running kernels", "copying", "idle: preparing data",
-                                "idle: launching", "idle: after a sync", "idle: starting a copy",
-                                "idle: between kernels", "idle: other CPU work");
+  constexpr auto labels =
+      names("running kernels", "copying", "idle: preparing data", "idle: launching",
+            "idle: after a sync", "idle: starting a copy", "idle: between kernels",
+            "idle: other CPU work", "idle: unexplained");
   static_assert(labels.size() == enum_size<Part>);
   return labels.at(static_cast<std::size_t>(part));
 }

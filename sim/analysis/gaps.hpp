@@ -7,11 +7,15 @@
 
 namespace stepcast {
 
-// What the GPU is doing: one of two kinds of work, or waiting for one of six reasons.
-enum class Part { kernels, copies, prepare, launch, sync, copy, handover, cpu_work };
+// What the GPU is doing: one of two kinds of work, or waiting for one of seven reasons.
+enum class Part { kernels, copies, prepare, launch, sync, copy, handover, cpu_work, unexplained };
 constexpr auto names_of(Part /*tag*/) {
-  return names("kernels", "copies", "prepare", "launch", "sync", "copy", "handover", "cpu_work");
+  return names("kernels", "copies", "prepare", "launch", "sync", "copy", "handover", "cpu_work",
+               "unexplained");
 }
+
+// Queued work follows sooner than this, unless it waits for something that is not on the timeline.
+constexpr Nanoseconds longest_handover{50'000};
 
 constexpr bool is_idle(Part part) { return part > Part::copies; }
 

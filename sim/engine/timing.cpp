@@ -58,10 +58,9 @@ Timing time_copy(const Copy& copy, const Program& program, const Machine& machin
 }
 
 // A recorded copy's wait for an engine is part of what was observed of it.
-void observe(const Command& command, Timing& timing) {
+void observe(const Command& command, const Observed& observed, Timing& timing) {
   const auto* copy = std::get_if<Copy>(&command.action);
   if (copy != nullptr && copy->recorded) timing = {.on_gpu = *copy->recorded};
-  const Observed& observed = *command.observed;
   timing.before_call = {};
   timing.call = observed.call;
   timing.blocks = observed.wake.has_value();
@@ -96,7 +95,7 @@ Timing time_command(const Command& command, const std::optional<Cost>& cost, con
         return Timing{.call = record.stream ? on_timeline(machine.host.event_cost) : Nanoseconds{}};
       }};
   Timing timing = std::visit(time_action, command.action);
-  if (command.observed) observe(command, timing);
+  if (command.observed) observe(command, *command.observed, timing);
   timing.before_call += command.dispatch;
   return timing;
 }

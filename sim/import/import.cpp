@@ -102,9 +102,7 @@ Recording read_recording(FileWindow& file, const std::string& path, const ReadPr
 void require_events(const Recording& recording, const std::string& path) {
   if (!recording.calls.empty() || !recording.work.empty() || !recording.trace.scopes.empty())
     return;
-  const FaultCounts& faults = recording.faults;
-  if (faults.has(Fault::cut_short) || faults.has(Fault::damaged_gzip) ||
-      faults.has(Fault::damaged_table)) {
+  if (recording.trace.is_cut_short) {
     throw InputError({path}, "it is cut short or damaged before its first event; copy it again");
   }
   throw InputError({path},
@@ -122,6 +120,9 @@ Trace import_trace(const std::string& path, const ReadProgress& progress) {
   FileWindow file(path, progress);
   Recording recording = read_recording(file, path, progress);
   if (file.is_damaged()) recording.faults.add(Fault::damaged_gzip);
+  const FaultCounts& faults = recording.faults;
+  recording.trace.is_cut_short = faults.has(Fault::cut_short) || faults.has(Fault::damaged_gzip) ||
+                                 faults.has(Fault::damaged_table);
   settle_times(recording);
   require_events(recording, path);
   lay_out_lanes(recording);

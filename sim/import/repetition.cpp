@@ -106,6 +106,9 @@ bool explains(const Fit& fit, Tolerance tolerance, int size) {
   const auto odd_ones = std::ranges::count_if(fit.differences, is_odd);
   if (real(odd_ones) > tolerance.odd_ones * real(fit.differences.size())) return false;
 
+  // Odd stretches may be few, and still be most of the sequence.
+  if (2 * std::reduce(fit.differences.begin(), fit.differences.end()) > size) return false;
+
   // The ends may differ as much as the stretches do.
   double usual = tolerances.front().difference * fit.period;
   for (const int difference : fit.differences) {

@@ -97,6 +97,7 @@ struct Trace {
   int world_size = 1;
   std::optional<Seconds> measured_step;  // with no profiler, if the job stored it in the trace
   std::vector<Repair> repairs;
+  bool is_cut_short = false;  // so any of its steps may lack events
 };
 
 }  // namespace stepcast

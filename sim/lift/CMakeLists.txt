@@ -14,6 +14,7 @@ target_sources(stepcast_sim PRIVATE
   host_clock.cpp
   kernel_groups.cpp
   lift.cpp
+  notes.cpp
   observer.cpp
   operators.cpp
   origins.cpp

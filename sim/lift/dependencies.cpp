@@ -17,7 +17,9 @@ constexpr Nanoseconds prompt{25'000};
 // The queue holds about a thousand small launches, and fewer with many arguments.
 constexpr int long_queue = 200;
 
-bool has(std::string_view name, std::string_view part) { return name.find(part) != name.npos; }
+bool has(std::string_view name, std::string_view part) {
+  return name.find(part) != std::string_view::npos;
+}
 
 // Goes through the calls in order, knowing at each what every stream has been given.
 class Walk {

@@ -24,10 +24,15 @@ void find_awaited(Extent& extent, const Dependencies& dependencies) {
       if (awaited == none || drains_stream) continue;
       const std::vector<EventId>& work = by_stream[dependencies[awaited].stream];
       if (work.empty()) continue;
-      const int place = dependencies[awaited].rank - dependencies[work.front()].rank;
-      const auto wrapped = place < 0 ? place + std::ssize(work) : place;
-      if (wrapped >= 0 && wrapped < std::ssize(work))
-        extent.awaited[awaited] = place < 0 ? work[wrapped] : awaited;
+      const auto rank_of = [&](EventId each) { return dependencies[each].rank; };
+      const int before_start = rank_of(work.front()) - rank_of(awaited);
+      if (before_start <= 0) {
+        // Work with no call is in no step, so the work before it stands for it.
+        extent.awaited[awaited] = {
+            *(std::ranges::upper_bound(work, rank_of(awaited), {}, rank_of) - 1)};
+      } else if (before_start <= std::ssize(work)) {
+        extent.awaited[awaited] = {work[work.size() - before_start], /*in_previous_step=*/true};
+      }
     }
   }
 }
@@ -62,8 +67,12 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
   }
   for (const EventId id : syncs) {
     const LaneId stream = dependencies[dependencies[id].awaited].stream;
-    if (holds(extent.threads, events[id].lane) && holds(extent.streams, stream))
+    if (!holds(extent.streams, stream)) continue;
+    if (holds(extent.threads, events[id].lane)) {
       extent.calls.push_back(id);
+    } else {
+      ++extent.syncs_left_out;
+    }
   }
   std::ranges::sort(extent.calls);
   find_awaited(extent, dependencies);

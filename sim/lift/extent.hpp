@@ -17,10 +17,14 @@ struct Extent {
   std::vector<LaneId> streams;
   std::vector<EventId> calls;  // that queue its work or wait for it, in order
   std::vector<EventId> work;   // in the order of its calls
+  int syncs_left_out{};        // since their threads queue no work
 
   // For each piece of work that something waits for, the one in the extent that stands for it.
-  // They differ where a step waits for the step before.
-  std::map<EventId, EventId> awaited;
+  struct StandIn {
+    EventId work{};
+    bool in_previous_step = false;
+  };
+  std::map<EventId, StandIn> awaited;
 };
 
 Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,

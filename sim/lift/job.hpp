@@ -70,6 +70,18 @@ inline std::string_view operator_of(std::string_view command_name) {
 // What torch.compile's kernels are called, whatever they are made of.
 constexpr std::string_view compiled_operator = "compiled kernels";
 
+// Of a lifted launch or copy.
+inline Nanoseconds duration_of(const Command& work) {
+  const auto* copy = std::get_if<Copy>(&work.action);
+  return (copy != nullptr ? copy->recorded : std::get<Launch>(work.action).recorded)
+      .value_or(Nanoseconds{});
+}
+
+// Of a lifted call.
+inline Observed& observed_of(Command& call) {
+  return call.observed ? *call.observed : call.observed.emplace();
+}
+
 inline bool is_kernel(const Command& command) {
   return is_launch(command) && gpu_kind(command) == EventKind::kernel;
 }

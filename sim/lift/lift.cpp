@@ -52,8 +52,8 @@ class Lifter {
       program.streams.push_back(name.substr(name.starts_with("GPU ") ? 4 : 0));
     }
     if (program.threads.empty()) program.threads.emplace_back("main");
-    for (const auto& [awaited, work] : extent.awaited) {
-      if (!marks_.contains(work)) marks_[work] = add_mark(program, "work done");
+    for (const auto& [awaited, stand_in] : extent.awaited) {
+      if (!marks_.contains(stand_in.work)) marks_[stand_in.work] = add_mark(program, "work done");
     }
     if (!extent.is_step) return;
     clock_.take_profiler_out(dependencies.usual_launch());
@@ -111,9 +111,10 @@ class Lifter {
     const ThreadId last =
         std::exchange(last_thread_.try_emplace(process, thread).first->second, thread);
     thread_ = thread;
-    if (last != thread && *reached_[last] <= time) {
+    const Nanoseconds handed_over = reached_[last].value_or(extent_.window.start);
+    if (last != thread && handed_over <= time) {
       add("hand-off", Wait{reach_mark(last)});
-      return std::max(*reached_[last], reached_[thread].value_or(Nanoseconds{}));
+      return std::max(handed_over, reached_[thread].value_or(Nanoseconds{}));
     }
     if (!reached_[thread]) add("hand-off", Wait{begun_});
     return reached_[thread].value_or(extent_.window.start);
@@ -165,7 +166,7 @@ class Lifter {
     } else if (is_graph) {
       add_graph(id, work);
     } else {
-      add_work(work.front(), observed_of(work.front()));
+      add_work(work.front(), observe(work.front()));
     }
     job_.program.cycle[place].dispatch = dispatch;
     for (const EventId each : work) add_mark_of(each);
@@ -173,7 +174,7 @@ class Lifter {
     reached_[thread_] = call.end;
   }
 
-  Observed observed_of(EventId work) const {
+  Observed observe(EventId work) const {
     const EventId id = events_[work].call;
     const Event& call = events_[id];
     Observed observed = events_[work].kind == EventKind::copy ? observer_.of_copy(work)
@@ -241,7 +242,7 @@ class Lifter {
   std::optional<Wait> wait_of(EventId waiter, std::optional<StreamId> stream) const {
     const auto awaited = extent_.awaited.find(dependencies_[waiter].awaited);
     if (awaited == extent_.awaited.end()) return std::nullopt;
-    return Wait{marks_.at(awaited->second), stream, awaited->second != awaited->first};
+    return Wait{marks_.at(awaited->second.work), stream, awaited->second.in_previous_step};
   }
 
   void add_wait_of(EventId work, StreamId stream) {

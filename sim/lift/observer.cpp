@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "sim/analysis/gaps.hpp"
 #include "sim/lift/operators.hpp"
 
 namespace stepcast {
 namespace {
 
-constexpr Nanoseconds longest_own_delay{50'000};
+constexpr Nanoseconds longest_unblocked_copy{200'000};
 constexpr Nanoseconds usual_wake{4'000};
 
 }  // namespace
@@ -45,7 +46,7 @@ bool Observer::call_waits_for(EventId copy) const {
   // A short copy on an idle stream can end before a call that does not wait for it.
   return !mentions(trace_.timeline.names[call.name], {"Async"}) ||
          (facts.pageable && facts.direction == Direction::to_host) ||
-         work.end - call.start > longest_own_delay * 4;
+         work.end - call.start > longest_unblocked_copy;
 }
 
 Observed Observer::of_copy(EventId id) const {
@@ -72,7 +73,7 @@ Observed Observer::of_sync(EventId call) const {
 
 Nanoseconds unexplained_wait(const Observed& observed) {
   const Nanoseconds delay = std::max(observed.latency, observed.gap.value_or(Nanoseconds{}));
-  return delay > longest_own_delay ? delay : Nanoseconds{};
+  return delay > longest_handover ? delay : Nanoseconds{};
 }
 
 Observed as_node(const Observed& observed) {

@@ -25,7 +25,8 @@ Family family_of_kernel(std::string_view kernel) {
 }  // namespace
 
 bool mentions(std::string_view name, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return name.find(part) != name.npos; });
+  return std::ranges::any_of(parts,
+                             [&](auto part) { return name.find(part) != std::string_view::npos; });
 }
 
 std::string_view bare_name(std::string_view op) {
@@ -59,11 +60,12 @@ Family family_of(std::string_view op, std::string_view kernel) {
 std::string_view short_kernel_name(std::string_view kernel) {
   constexpr std::string_view anonymous = "(anonymous namespace)";
   std::size_t end = kernel.find_first_of("<(");
-  while (end != kernel.npos && kernel.substr(end).starts_with(anonymous))
+  while (end != std::string_view::npos && kernel.substr(end).starts_with(anonymous))
     end = kernel.find_first_of("<(", end + 1);
   std::string_view name = kernel.substr(0, end);
   while (name.ends_with(' ')) name.remove_suffix(1);
-  if (const std::size_t scope = name.rfind("::"); scope != name.npos) name.remove_prefix(scope + 2);
+  if (const std::size_t scope = name.rfind("::"); scope != std::string_view::npos)
+    name.remove_prefix(scope + 2);
   if (name.starts_with("void ")) name.remove_prefix(std::string_view("void ").size());
   return name.empty() ? kernel : name;
 }

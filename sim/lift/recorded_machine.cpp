@@ -76,7 +76,7 @@ Machine recorded_machine(const Trace& trace, int device, Nanoseconds usual_launc
   // CUPTI adds about a quarter to a launch call.
   machine.host.launch_cost = to_seconds(usual_launch) * 0.8;
   machine.host.name = "The trace's host";
-  machine.host.source = "as traced, less the profiler";
+  machine.host.source = "from its recorded times";
   return machine;
 }
 

@@ -99,7 +99,8 @@ class Recovery {
     std::erase_if(launches,
                   [](const Command* command) { return gpu_kind(*command) == EventKind::memset; });
     if (launches.empty()) return;
-    std::ranges::stable_sort(launches, std::greater{}, duration_of);
+    std::ranges::stable_sort(launches, std::greater{},
+                             [](const Command* command) { return duration_of(*command); });
     const Origin& first = origin_of(launches.front());
     const OperandsId operands =
         first.invocation != none ? trace_.scopes[first.invocation].operands : none;
@@ -112,9 +113,6 @@ class Recovery {
   }
 
  private:
-  static Nanoseconds duration_of(const Command* command) {
-    return *std::get<Launch>(command->action).recorded;
-  }
   static Op& op_of(Command* command) { return std::get<Launch>(command->action).op; }
   static Shape sorted(Shape shape) {
     std::ranges::sort(shape);
@@ -141,7 +139,7 @@ class Recovery {
     constexpr double memory_share = 0.7;
     const Origin& origin = origin_of(&command);
     const Seconds working =
-        std::max(to_seconds(duration_of(&command)) - gpu_.kernel_startup * 2, Seconds{});
+        std::max(to_seconds(duration_of(command)) - gpu_.kernel_startup * 2, Seconds{});
     const bool computes = origin.family == Family::product || origin.family == Family::attention;
     const Bytes half{computes ? 0 : working.value * gpu_.hbm_bandwidth.value * memory_share / 2};
     op_of(&command) = {Generic{.read = half, .written = half}, DType::fp32,
@@ -169,7 +167,7 @@ class Recovery {
   bool used_tf32(const Op& product, const Command& command) const {
     if (gpu_.tf32_rate.value == 0 || std::holds_alternative<Attention>(product.work)) return false;
     return mentions(job_.origin_of(command).name, {"tf32", "tensorop"}) ||
-           cost_of(product, gpu_).flops / gpu_.fp32_rate > to_seconds(duration_of(&command)) * 1.5;
+           cost_of(product, gpu_).flops / gpu_.fp32_rate > to_seconds(duration_of(command)) * 1.5;
   }
 
   void share_traffic(const std::vector<Command*>& launches, const std::vector<Tensor>& tensors) {
@@ -185,12 +183,12 @@ class Recovery {
                            shared.family == Family::normalisation;
 
     Nanoseconds total{1};
-    for (const Command* command : launches) total += duration_of(command);
+    for (const Command* command : launches) total += duration_of(*command);
     for (Command* command : launches) {
       Origin& origin = origin_of(command);
       origin.grows_with_batch = origin.grows_with_batch && !on_weights;
       if (!moves_all) continue;
-      const double share = real(duration_of(command).count) / real(total.count);
+      const double share = real(duration_of(*command).count) / real(total.count);
       op_of(command).work =
           Generic{.read = traffic.read * share, .written = traffic.written * share};
       origin.from_shapes = true;

@@ -9,6 +9,7 @@
 #include "sim/analysis/critical_path.hpp"
 #include "sim/engine/steady_state.hpp"
 #include "sim/lift/lift.hpp"
+#include "sim/lift/notes.hpp"
 #include "sim/lift/recorded_machine.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
 #include "sim/rewrite/lifted/rewrites.hpp"
@@ -20,18 +21,6 @@ namespace {
 constexpr Share estimated_host{0.18};
 constexpr Share measured_host{0.04};
 constexpr Share recorded_kernels{0.02};
-
-std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measured_step) {
-  const StepTime spread = spread_of(steps);
-  std::string note =
-      fmt::format("Under the profiler, the CPU took {} a step", to_text(spread.median));
-  if (steps.steps.size() > 1)
-    note += fmt::format(" ({} to {})", to_text(spread.low), to_text(spread.high));
-  if (!measured_step)
-    return note + ". Its overhead is estimated, and taken out; --measured-step pins it down.";
-  return fmt::format("{}. Its overhead is taken out, going by the measured step of {}.", note,
-                     to_text(*measured_step));
-}
 
 Seconds host_time(const Timings& timings) {
   Nanoseconds total;
@@ -49,8 +38,7 @@ Seconds gpu_time(const Timings& timings) {
 Seconds step_when_off(double direction, Share host, Share kernels, const Program& program,
                       Timings timings) {
   const auto factor = [&](Share share) { return 1 + direction * std::min(share.value, 0.9); };
-  for (std::size_t i = 0; i < timings.cycle.size(); ++i) {
-    Timing& timing = timings.cycle[i];
+  for (Timing& timing : timings.cycle) {
     timing.before_call = timing.before_call * factor(host);
     timing.call = timing.call * factor(host);
     // The CPU sets the pace of a copy that it waits for.
@@ -88,28 +76,16 @@ TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std:
       measured_step_(options.measured_step ? options.measured_step : trace.measured_step),
       host_uncertainty_(estimated_host) {
   const Dependencies dependencies(trace);
-  const std::vector<TracedStep> usual = usual_steps(steps_.steps);
+  const std::vector<TracedStep> usual = usual_steps(steps_.steps, trace.is_cut_short);
   typical_ = typical_of(usual, trace, dependencies);
   machine_ = recorded_machine(trace, steps_.device, dependencies.usual_launch());
-  job_ = lift(trace, dependencies, extent_of_step(trace, dependencies, steps_, typical_),
-              machine_.gpu);
+  const Extent extent = extent_of_step(trace, dependencies, steps_, typical_);
+  job_ = lift(trace, dependencies, extent, machine_.gpu);
   take_median_kernel_time(usual, typical_, job_);
 
-  for (const Repair& repair : trace.repairs) notes_.push_back(repair.what);
-  notes_.insert(notes_.end(), steps_.notes.begin(), steps_.notes.end());
-  if (usual.size() < steps_.steps.size()) {
-    notes_.push_back(
-        fmt::format("{} of the {} steps run other kernels than most; --step picks one.",
-                    steps_.steps.size() - usual.size(), steps_.steps.size()));
-  }
-  if (job_.unexplained > typical_.length() * 0.02) {
-    notes_.push_back(
-        fmt::format("GPU work waits {} a step for something that the trace does not show. "
-                    "That time is kept as it is.",
-                    to_text(job_.unexplained)));
-  }
+  notes_ = notes_on_step(trace, steps_, usual.size(), extent, job_);
   if (measured_step_) pin_to(*measured_step_);
-  notes_.insert(notes_.begin(), profiler_note(steps_, measured_step_));
+  notes_.push_back(profiler_note(steps_, measured_step_));
 }
 
 // Scales the host's time until the step takes as long as it was measured to.
@@ -192,6 +168,7 @@ TraceForecast TracedJob::study(const Changes& changes, const Overrides& override
 
   forecast.waits_for_other_ranks = waits_for_collective(prediction.timeline, changed.job);
   forecast.changed_kernel_time = changed.from_shapes + changed.inferred;
+  forecast.caveats = std::move(changed.caveats);
   forecast.from_shapes = share_from_shapes(changed);
   forecast.machine = std::move(changed.machine);
   forecast.program = std::move(changed.job.program);
@@ -206,9 +183,11 @@ Forecast TracedJob::forecast(const Changes& changes, const Overrides& overrides)
 }
 
 std::string TracedJob::summary() const {
-  return fmt::format("{}: {}, of which number {} is typical, with {}", format_,
-                     counted(std::ssize(steps_.steps), "step"), typical_.number,
-                     counted(typical_.kernels, "kernel"));
+  const std::string kernels = counted(typical_.kernels, "kernel");
+  if (steps_.steps.size() == 1)
+    return fmt::format("{}: step {}, with {}", format_, typical_.number, kernels);
+  return fmt::format("{}: {} steps, of which number {} is typical, with {}", format_,
+                     steps_.steps.size(), typical_.number, kernels);
 }
 
 }  // namespace stepcast

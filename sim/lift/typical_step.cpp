@@ -15,13 +15,17 @@ StepTime spread_of(const TracedSteps& steps) {
   return {median(lengths), quantile(lengths, 0), quantile(lengths, 1)};
 }
 
-std::vector<TracedStep> usual_steps(std::vector<TracedStep> steps) {
+std::vector<TracedStep> usual_steps(std::vector<TracedStep> steps, bool is_cut_short) {
   std::map<int, int> counts;
   for (const TracedStep& step : steps) ++counts[step.kernels];
-  const auto commonest =
-      std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
-  if (commonest->second > 1)
-    std::erase_if(steps, [&](const TracedStep& step) { return step.kernels != commonest->first; });
+  if (counts.size() > 1) counts.erase(0);
+  const auto usual = is_cut_short ? std::prev(counts.end())
+                                  : std::ranges::max_element(
+                                        counts, {}, [](const auto& each) { return each.second; });
+  std::erase_if(steps, [&](const TracedStep& step) {
+    return is_cut_short || usual->second > 1 ? step.kernels != usual->first
+                                             : !counts.contains(step.kernels);
+  });
   return steps;
 }
 
@@ -51,7 +55,7 @@ void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedS
   if (typical.kernel_time.count == 0) return;
   const double factor = real(median(totals).count) / real(typical.kernel_time.count);
   for (Command& command : job.program.cycle) {
-    if (is_kernel(command)) launch_of(command).recorded = *launch_of(command).recorded * factor;
+    if (is_kernel(command)) launch_of(command).recorded = duration_of(command) * factor;
   }
 }
 

@@ -7,6 +7,12 @@
 
 namespace stepcast {
 
+std::vector<std::string> notes_on(const Subject& subject, const Forecast& forecast) {
+  std::vector<std::string> notes = subject.notes();
+  notes.insert(notes.end(), forecast.caveats.begin(), forecast.caveats.end());
+  return notes;
+}
+
 void refuse_trace_options(const TraceOptions& options, const std::string& path) {
   const auto refuse = [&](const char* flag, const auto& value) {
     if (!value) return;

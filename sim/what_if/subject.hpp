@@ -27,6 +27,8 @@ struct Forecast {
   Prediction prediction;
   std::vector<Effect> effects;  // in the order in which they apply
 
+  std::vector<std::string> caveats;  // that hold for this machine, beyond the subject's notes
+
   // Of the step's range on either side, the part that comes from modelling the changes. The rest
   // is the machine's or the trace's, and moves two forecasts of one subject together.
   Seconds doubt;
@@ -52,6 +54,9 @@ class Subject {
   // What a reader should know before trusting any forecast of it.
   virtual std::vector<std::string> notes() const = 0;
 };
+
+// The subject's notes, and then the forecast's caveats.
+std::vector<std::string> notes_on(const Subject& subject, const Forecast& forecast);
 
 // What the command line says of a trace.
 struct TraceOptions {

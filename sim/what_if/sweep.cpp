@@ -27,8 +27,8 @@ std::pair<Changes, Overrides> question_of(const std::vector<std::string>& values
   return {parse_changes(words), overrides};
 }
 
-std::vector<std::string> notes_on(const Forecast& forecast) {
-  std::vector<std::string> notes;
+std::vector<std::string> row_notes(const Forecast& forecast) {
+  std::vector<std::string> notes = forecast.caveats;
   for (const Effect& effect : forecast.effects) {
     if (!effect.applies) {
       notes.push_back(
@@ -56,7 +56,7 @@ SweepRow row_of(const std::vector<std::string>& values, const Forecast& forecast
           .breakdown = forecast.prediction.breakdown,
           .step_low = forecast.prediction.step_low,
           .step_high = forecast.prediction.step_high,
-          .notes = notes_on(forecast)};
+          .notes = row_notes(forecast)};
 }
 
 SweepRow forecast_row(const std::vector<std::string>& values, const Subject& subject,

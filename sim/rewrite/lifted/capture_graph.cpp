@@ -56,8 +56,8 @@ Effect capture_graph(ChangedJob& changed) {
     }
     has_launched = true;
     splits = since_launch;
-    host += std::exchange(command.dispatch, {}) + command.observed->call;
-    command.observed = as_node(*command.observed);
+    host += std::exchange(command.dispatch, {}) + observed_of(command).call;
+    command.observed = as_node(observed_of(command));
   }
 
   const std::size_t notes = program.notes.size();
@@ -71,7 +71,7 @@ Effect capture_graph(ChangedJob& changed) {
   changed.host_doubt = {};
 
   std::string evidence =
-      fmt::format("{} cost the CPU {} a step.", counted(launches, "launch"), to_text(host));
+      fmt::format("{} cost the CPU {}.", counted(launches, "launch"), to_text(host));
   if (splits.count() > 0) {
     evidence += fmt::format(" A graph cannot hold a sync, so the step would be split at {}.",
                             splits.largest());

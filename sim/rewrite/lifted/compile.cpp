@@ -152,9 +152,10 @@ void fuse(const Group& group, std::vector<bool>& gone, ChangedJob& changed) {
 Effect compile(ChangedJob& changed) {
   Job& job = changed.job;
   if (!has_shapes(job)) return {Change::fuse, false, std::string(how_to_record_shapes)};
-  if (std::ranges::count(job.origins, Family::compiled, &Origin::family) > 0)
+  const std::vector<Group> groups = groups_of(job);
+  // A job may compile one small function, and run the rest eagerly.
+  if (std::ranges::count(job.origins, Family::compiled, &Origin::family) * 2 > std::ssize(groups))
     return {Change::fuse, false, "The job runs under torch.compile already."};
-  std::vector<Group> groups = groups_of(job);
   if (std::ranges::all_of(groups, [](const Group& group) { return group.launches.size() == 1; }))
     return {Change::fuse, false,
             "No elementwise kernel or normalisation follows another of its size."};

@@ -13,7 +13,7 @@ namespace stepcast {
 
 inline Launch& launch_of(Command& command) { return std::get<Launch>(command.action); }
 inline const Launch& launch_of(const Command& command) { return std::get<Launch>(command.action); }
-inline Seconds time_of(const Command& command) { return to_seconds(*launch_of(command).recorded); }
+inline Seconds time_of(const Command& command) { return to_seconds(duration_of(command)); }
 inline const Generic* traffic_of(const Command& command) {
   return std::get_if<Generic>(&launch_of(command).op.work);
 }

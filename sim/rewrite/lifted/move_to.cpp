@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "model/machine/machine_file.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
 #include "sim/rewrite/lifted/rewrites.hpp"
@@ -40,6 +44,19 @@ void move_kernels(const Gpu& to, ChangedJob& changed) {
   }
 }
 
+void note_missing_types(const Gpu& to, ChangedJob& changed) {
+  for (const DType type : {DType::tf32, DType::bf16}) {
+    const bool is_used =
+        std::ranges::any_of(changed.job.program.cycle, [&](const Command& command) {
+          return is_launch(command) && launch_of(command).op.dtype == type;
+        });
+    if (!is_used || (type == DType::tf32 ? to.tf32_rate : to.bf16_rate).value > 0) continue;
+    changed.caveats.push_back(
+        fmt::format("The {} has no {} Tensor Cores, so those products run at its fp32 rate.",
+                    to.name, name_of(type)));
+  }
+}
+
 void move_copies(const Host& to, ChangedJob& changed) {
   Program& program = changed.job.program;
   for (Command& command : program.cycle) {
@@ -53,7 +70,7 @@ void move_copies(const Host& to, ChangedJob& changed) {
         return pageable ? host.pageable_to_host.at(source.size()) : host.pinned_to_host;
       return pageable ? host.pageable_to_device.at(source.size()) : host.pinned_to_device;
     };
-    copy->recorded = *copy->recorded * (rate_on(changed.machine.host) / rate_on(to));
+    copy->recorded = duration_of(command) * (rate_on(changed.machine.host) / rate_on(to));
   }
 }
 
@@ -68,6 +85,7 @@ ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides) {
   const Machine machine = overridden(recorded, overrides);
   ChangedJob changed{.job = std::move(job), .machine = recorded};
   if (machine.gpu != changed.machine.gpu) move_kernels(machine.gpu, changed);
+  note_missing_types(machine.gpu, changed);
   if (machine.host != changed.machine.host) move_copies(machine.host, changed);
 
   // Another host runs Python as much faster as it launches. A setting changes the launches alone.
@@ -76,7 +94,7 @@ ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides) {
     scale_host_time(launches, changed.job.program);
   } else if (launches != 1) {
     for (Command& command : changed.job.program.cycle) {
-      if (is_launch(command)) command.observed->call = command.observed->call * launches;
+      if (is_launch(command)) observed_of(command).call = observed_of(command).call * launches;
     }
   }
   changed.job.usual_launch = changed.job.usual_launch * launches;

@@ -38,6 +38,13 @@ bool cannot_go_on_without(const Origin& origin) {
          !mentions(origin.op, {"is_nonzero"});
 }
 
+bool has_workers(const Job& job) {
+  for (NameId id = 0; id < job.names->size(); ++id) {
+    if (mentions((*job.names)[id], {"_MultiProcessingDataLoaderIter"})) return true;
+  }
+  return false;
+}
+
 constexpr std::string_view no_inputs = "The step copies nothing to the GPU.";
 
 }  // namespace
@@ -55,7 +62,7 @@ Effect drop_blocking_reads(ChangedJob& changed) {
       continue;
     }
     const bool is_blocking_copy =
-        copy_in(Direction::to_host, command, job.program) != nullptr && command.observed->wake;
+        copy_in(Direction::to_host, command, job.program) != nullptr && observed_of(command).wake;
     if (!is_blocking_copy && (!waits_for_gpu(command) || belongs_to_input[i])) continue;
     const Origin& origin = job.origin_of(command);
     if (cannot_go_on_without(origin)) {
@@ -64,7 +71,7 @@ Effect drop_blocking_reads(ChangedJob& changed) {
     }
     // What leads up to the read is still done, and a small copy stands for keeping the value.
     if (!is_blocking_copy || !own_sync_of(i, job)) dropped.add(origin);
-    command.observed->wake.reset();
+    observed_of(command).wake.reset();
     if (!is_blocking_copy) command.action = CpuWork{};
   }
 
@@ -94,12 +101,13 @@ Effect pin_copies(ChangedJob& changed) {
     auto& copy = std::get<Copy>(cycle[i].action);
     Buffer& source = job.program.buffers[copy.from];
     const auto sync = own_sync_of(i, job);
-    if (source.memory == Memory::pinned && !sync && !cycle[i].observed->wake) continue;
-    pinned.add(job.origin_of(cycle[i]), to_seconds(*copy.recorded));
+    if (source.memory == Memory::pinned && !sync && !observed_of(cycle[i]).wake) continue;
+    pinned.add(job.origin_of(cycle[i]), to_seconds(duration_of(cycle[i])));
     bytes += source.size();
     if (sync) gone[*sync] = true;
-    copy.recorded = std::min(
-        *copy.recorded, to_nanoseconds(host.copy_startup + source.size() / host.pinned_to_device));
+    copy.recorded =
+        std::min(duration_of(cycle[i]),
+                 to_nanoseconds(host.copy_startup + source.size() / host.pinned_to_device));
     source.memory = Memory::pinned;
     cycle[i].observed =
         Observed{.call = job.usual_launch * 2, .gap = to_nanoseconds(host.copy_switch)};
@@ -129,7 +137,7 @@ Effect copy_beside_kernels(ChangedJob& changed) {
     cycle.push_back(command);
     const Copy* copy = copy_in(Direction::to_device, command, program);
     if (copy == nullptr || !runs_kernels[copy->stream]) continue;
-    moved.add(job.origin_of(command), to_seconds(*copy->recorded));
+    moved.add(job.origin_of(command), to_seconds(duration_of(command)));
     std::get<Copy>(cycle.back().action).stream = own_stream;
     if (const auto sync = own_sync_of(i, job))
       program.cycle[*sync].action = Synchronize{own_stream};
@@ -175,15 +183,14 @@ Effect prepare_faster(bool on_workers, double factor, ChangedJob& changed) {
 
   const double kept = on_workers ? real(fetching.count) / real(before.count) : 1 / factor;
   for (Nanoseconds* stretch : stretches) *stretch = *stretch * kept;
-  if (on_workers) {
+  if (on_workers && !has_workers(changed.job)) {
     for (Command& command : changed.job.program.cycle) {
       changed.host_doubt += to_seconds(command.dispatch) * (beside_workers - 1);
       command.dispatch = command.dispatch * beside_workers;
     }
   }
   return {Change::prepare, true,
-          fmt::format("The thread that launches spends {} of each step on getting a batch.",
-                      to_text(before))};
+          fmt::format("The thread that launches spends {} on getting batches.", to_text(before))};
 }
 
 }  // namespace stepcast

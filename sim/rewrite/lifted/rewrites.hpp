@@ -12,6 +12,7 @@ namespace stepcast {
 struct ChangedJob {
   Job job;
   Machine machine;
+  std::vector<std::string> caveats;
 
   // How far off the rewrites may be, in a step's kernel time and in its host's.
   Seconds kernel_doubt;

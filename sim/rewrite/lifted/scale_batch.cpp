@@ -21,8 +21,8 @@ Op with_batch(Op op, Phase phase, double factor) {
   const Overloaded scale_work{
       [&](Gemm& work) {
         // A weight's gradient sums over the batch, and reads its first operand transposed.
-        if (work.batch > 1) return scale(work.batch, factor);
-        scale(work.transpose_a && phase == Phase::backward ? work.k : work.m, factor);
+        std::int64_t& tokens = work.transpose_a && phase == Phase::backward ? work.k : work.m;
+        scale(work.batch > 1 ? work.batch : tokens, factor);
       },
       [&](Convolution& work) { scale(work.batch, factor); },
       [&](Attention& work) { scale(work.batch, factor); },
@@ -40,9 +40,9 @@ void scale_input(Command& command, double factor, Program& program) {
   const bool is_tiny = program.buffers[copy.from].size() < tiny_copy_limit;
   for (const BufferId id : {copy.from, copy.to}) scale(program.buffers[id].columns, factor);
   if (is_tiny) return;
-  copy.recorded = *copy.recorded * factor;
+  copy.recorded = duration_of(command) * factor;
   if (program.buffers[copy.from].memory == Memory::pageable)
-    command.observed->call = command.observed->call * factor;
+    observed_of(command).call = observed_of(command).call * factor;
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ void merge(const Run& launches, std::vector<bool>& gone, ChangedJob& changed) {
   for (const std::size_t i : launches) {
     const Generic& traffic = *traffic_of(cycle[i]);
     all = {.read = all.read + traffic.read, .written = all.written + traffic.written};
-    host += cycle[i].dispatch + cycle[i].observed->call;
+    host += cycle[i].dispatch + observed_of(cycle[i]).call;
     gone[i] = i != launches.front();
     if (gone[i]) changed.retime(cycle[i], {}, 0);
   }

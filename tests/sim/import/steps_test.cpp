@@ -92,6 +92,12 @@ TEST_CASE("one pass through a stack of layers is one step") {
   CHECK(kernels_of(found) == Counts{static_cast<int>(letters.size())});
 }
 
+TEST_CASE("repeats that leave most of the work to one odd stretch are no steps") {
+  const TracedSteps found = steps_in(
+      launches(times(6, "a|") + "bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOP" + times(6, "a|")));
+  CHECK(found.source == Source::whole_trace);
+}
+
 TEST_CASE("the last unmarked step ends after the usual pause, and before the closing sync") {
   Events events = launches("abcabc");
   CHECK(steps_in(events).steps.back().length().count == 30'000);

@@ -24,10 +24,10 @@ TEST_CASE("a product's shapes give its Op, and its distance from the limit") {
   const auto groups =
       groups_of(on("aten::mm", "[[8192, 1024], [1024, 4096]]", "c10::BFloat16"), {{"nvjet", 200}});
   CHECK(groups.at(0).work == "gemm 8192×4096×1024 bf16");
-  REQUIRE(groups[0].limit);
+  const KernelGroup::Limit limit = groups[0].limit.value_or(KernelGroup::Limit{});
   const Gpu gpu = load_gpu("h100");
-  CHECK(groups[0].limit->time.value == near(2.0 * 8192 * 4096 * 1024 / gpu.bf16_rate.value, 0.01));
-  CHECK(groups[0].limit->limiter == Limiter::compute);
+  CHECK(limit.time.value == near(2.0 * 8192 * 4096 * 1024 / gpu.bf16_rate.value, 0.01));
+  CHECK(limit.limiter == Limiter::compute);
 }
 
 TEST_CASE("an fp32 product that is too fast for fp32 ran as tf32") {

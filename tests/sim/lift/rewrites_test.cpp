@@ -157,6 +157,37 @@ TEST_CASE("a forecast says how much of what changed it had shapes for") {
   CHECK(job.study(changes({"batch=2x"}), {}).from_shapes.value == near(0.75));
 }
 
+TEST_CASE("one compiled kernel does not keep the rest of a job from fusing") {
+  const auto job_with = [](int compiled) {
+    return job_of([&](PlayedJob& played) {
+      for (int i = 0; i < compiled; ++i) played.launch("triton_poi_fused_0", 2);
+      for (const char* shape : {"[[64]]", "[[64]]", "[[128]]", "[[128]]"})
+        played.launch(on("aten::relu", shape), "elementwise", 5);
+    });
+  };
+  CHECK(after(job_with(1), {"fuse"}).prediction.breakdown.kernels == 3);
+  CHECK_THAT(refusal(job_with(8), "fuse"), ContainsSubstring("already"));
+}
+
+TEST_CASE("a job that has workers does not pay for them again") {
+  const TracedJob job = job_of([](PlayedJob& played) {
+    played.within("user_annotation",
+                  {"enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__", ""},
+                  [&] { played.pause(1300); });
+    for (int i = 0; i < 100; ++i) played.launch(on("aten::relu", "[[8]]"), "elementwise", 1);
+  });
+  CHECK(step_us(after(job, {})) - step_us(after(job, {"prepare=overlap"})) == near(1000, 0.01));
+}
+
+TEST_CASE("a move to a GPU that lacks the job's type says so") {
+  const TracedJob job = job_of([](PlayedJob& played) {
+    played.launch(on("aten::mm", "[[512, 512], [512, 512]]", "c10::BFloat16"), "gemm", 5);
+  });
+  CHECK_THAT(job.forecast({}, {.gpu = "v100"}).caveats.at(0),
+             ContainsSubstring("no bf16 Tensor Cores"));
+  CHECK(job.forecast({}, {.gpu = "a100"}).caveats.empty());
+}
+
 TEST_CASE("a change that cannot apply to a trace says why, and changes nothing") {
   const TracedJob job = job_of([](PlayedJob& played) { played.launch("work", 100); });
   CHECK_THAT(refusal(job, "fuse"), ContainsSubstring("record_shapes=True"));

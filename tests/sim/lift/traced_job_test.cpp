@@ -110,6 +110,57 @@ TEST_CASE("a forecast says when a collective is on its critical path") {
   CHECK_FALSE(waits_for_ranks(100));
 }
 
+TEST_CASE("a wait for work whose call is missing waits for the work before it") {
+  using namespace written;
+  const Trace trace = import_events({event("user_annotation", "ProfilerStep#1", 0, 1000),
+                                     call("cudaLaunchKernel", 10, 5, 1), kernel("a", 17, 500, 1),
+                                     kernel("lost", 518, 100, 9), call("cudaEventRecord", 20, 2, 2),
+                                     call("cudaEventSynchronize", 30, 592, 3),
+                                     call("cudaLaunchKernel", 630, 5, 4), kernel("b", 637, 10, 4)});
+  const Forecast forecast = TracedJob(trace, {}, "played").forecast({}, {});
+  CHECK(kernel_us(forecast) == near(510));
+  CHECK(step_us(forecast) > 800);
+}
+
+TEST_CASE("a trace that is cut short gives its fullest step, and a warning") {
+  PlayedJob job;
+  int step = 0;
+  job.steps(3, [&] {
+    for (int kernels = ++step == 2 ? 5 : 4; kernels > 0; --kernels) job.launch("work", 100);
+  });
+  Trace trace = job.trace();
+  trace.is_cut_short = true;
+  const TracedJob cut(trace, {}, "played");
+  CHECK(kernel_us(cut.forecast({}, {})) == near(500));
+  CHECK_THAT(cut.notes().at(0), StartsWith("Do not rely on this forecast"));
+}
+
+TEST_CASE("a step that is still warming up, and a sync that is left out, get a note each") {
+  PlayedJob job;
+  job.steps(1, [&] {
+    job.within("cpu_op", {"aten::conv2d", ""}, [&] {
+      job.pause(2e6);
+      job.launch("work", 100);
+    });
+    job.use_thread(11);
+    job.sync();
+    job.use_thread(10);
+  });
+  CHECK_THAT(notes_of(job.job()), ContainsSubstring("Record after it has warmed up"));
+  CHECK_THAT(notes_of(job.job()), ContainsSubstring("Left out 1 sync"));
+}
+
+TEST_CASE("a long wait with no cause is a part of its own, and no graph removes it") {
+  using namespace written;
+  const Trace trace =
+      import_events({call("cudaLaunchKernel", 0, 4, 1), call("cudaLaunchKernel", 5, 4, 2),
+                     kernel("a", 6, 100, 1), kernel("b", 606, 100, 2)});
+  for (const char* change : {"none", "graph"}) {
+    const Forecast forecast = TracedJob(trace, {}, "played").forecast(changes({change}), {});
+    CHECK(in_microseconds(forecast.prediction.breakdown.parts[Part::unexplained]) == near(500));
+  }
+}
+
 TEST_CASE("a trace has no workload to set") {
   const TracedJob job = hundred_kernels_of(1).job();
   CHECK_THAT(error_from([&] { job.forecast({}, {.settings = {parse_setting("batch=2")}}); }),

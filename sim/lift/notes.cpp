@@ -1,0 +1,79 @@
+#include "sim/lift/notes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text/counted.hpp"
+#include "model/text/quantity_text.hpp"
+#include "sim/lift/typical_step.hpp"
+
+namespace stepcast {
+namespace {
+
+// No launch takes this long once libraries are loaded, kernels chosen and memory allocated.
+constexpr Nanoseconds longest_dispatch{50'000'000};
+
+Nanoseconds time_starting_up(const Job& job) {
+  Nanoseconds total;
+  for (const Command& command : job.program.cycle) {
+    const Nanoseconds time =
+        command.dispatch +
+        (is_launch(command) && command.observed ? command.observed->call : Nanoseconds{});
+    if (time > longest_dispatch) total += time;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& steps,
+                                       std::size_t usual, const Extent& extent, const Job& job) {
+  std::vector<std::string> notes;
+  if (trace.is_cut_short) {
+    notes.emplace_back(
+        "Do not rely on this forecast: the trace is cut short, so even its fullest step may lack "
+        "kernels and calls.");
+  }
+  if (const Nanoseconds time = time_starting_up(job); time > extent.window.length() * 0.1) {
+    notes.push_back(
+        fmt::format("Do not rely on this forecast: {} goes on a few very long waits in PyTorch, as "
+                    "in a job's first steps. "
+                    "Record after it has warmed up.",
+                    to_text(time)));
+  }
+  for (const Repair& repair : trace.repairs) notes.push_back(repair.what);
+  notes.insert(notes.end(), steps.notes.begin(), steps.notes.end());
+  if (usual < steps.steps.size()) {
+    notes.push_back(fmt::format(
+        "Other kernels than the typical step's run in {} of the {} steps; --step picks one.",
+        steps.steps.size() - usual, steps.steps.size()));
+  }
+  if (extent.syncs_left_out > 0) {
+    notes.push_back(
+        fmt::format("Left out {} on threads that launch nothing. If the job waits for those "
+                    "threads, that counts as CPU time.",
+                    counted(extent.syncs_left_out, "sync")));
+  }
+  if (job.unexplained > extent.window.length() * 0.02) {
+    notes.push_back(
+        fmt::format("GPU work waits {} a step for something that the trace does not show. That "
+                    "time is kept as it is.",
+                    to_text(job.unexplained)));
+  }
+  return notes;
+}
+
+std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measured_step) {
+  const StepTime spread = spread_of(steps);
+  std::string note =
+      fmt::format("Under the profiler, the CPU took {} a step", to_text(spread.median));
+  if (steps.steps.size() > 1)
+    note += fmt::format(" ({} to {})", to_text(spread.low), to_text(spread.high));
+  if (!measured_step)
+    return note + ". Its overhead is estimated, and taken out; --measured-step pins it down.";
+  return fmt::format("{}. Its overhead is taken out, going by the measured step of {}.", note,
+                     to_text(*measured_step));
+}
+
+}  // namespace stepcast

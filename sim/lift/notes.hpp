@@ -1,0 +1,20 @@
+#pragma once
+
+// What a reader should know before trusting a forecast from a trace.
+
+#include <string>
+#include <vector>
+
+#include "sim/lift/extent.hpp"
+#include "sim/lift/job.hpp"
+
+namespace stepcast {
+
+// What was repaired, chosen or left out, with the gravest first. `usual` steps are like the one
+// that was lifted.
+std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& steps,
+                                       std::size_t usual, const Extent& extent, const Job& job);
+
+std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measured_step);
+
+}  // namespace stepcast
