@@ -226,7 +226,8 @@ class Lifter {
     for (const EventId node : nodes.subspan(1)) {
       Observed observed{.gap = events_[node].start - events_[dependencies_[node].previous].end};
       if (extent_.is_step)
-        observed = as_node(events_[node].start > events_[call].end ? observed : Observed{});
+        observed = as_node(events_[node].start > events_[call].end ? observed : Observed{},
+                           events_[node].kind);
       add_work(node, observed, /*is_node=*/true);
     }
   }

@@ -76,12 +76,12 @@ Nanoseconds unexplained_wait(const Observed& observed) {
   return delay > longest_handover ? delay : Nanoseconds{};
 }
 
-Observed as_node(const Observed& observed) {
-  // The least that an H100 or an H200 showed, since kernels run a little faster than recorded.
-  constexpr Nanoseconds in_graph{50};
-  const Nanoseconds unexplained = unexplained_wait(observed);
-  return {.gap = unexplained.count > 0 ? unexplained
-                                       : std::min(observed.gap.value_or(in_graph), in_graph)};
+Observed as_node(const Observed& observed, EventKind kind) {
+  // Fitted. Kernels run a little faster than a trace shows, which makes up for their own gaps.
+  constexpr Nanoseconds beside_memset{500};
+  if (const Nanoseconds wait = unexplained_wait(observed); wait.count > 0) return {.gap = wait};
+  const Nanoseconds overlap = std::min(observed.gap.value_or(Nanoseconds{}), Nanoseconds{});
+  return {.gap = overlap + (kind == EventKind::memset ? beside_memset : Nanoseconds{})};
 }
 
 }  // namespace stepcast

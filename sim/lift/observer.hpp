@@ -29,6 +29,6 @@ class Observer {
 Nanoseconds unexplained_wait(const Observed& observed);
 
 // The same work as a graph's node, with no profiler. Overlaps and unexplained waits stay.
-Observed as_node(const Observed& observed);
+Observed as_node(const Observed& observed, EventKind kind);
 
 }  // namespace stepcast

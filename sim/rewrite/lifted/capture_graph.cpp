@@ -57,7 +57,7 @@ Effect capture_graph(ChangedJob& changed) {
     has_launched = true;
     splits = since_launch;
     host += std::exchange(command.dispatch, {}) + observed_of(command).call;
-    command.observed = as_node(observed_of(command));
+    command.observed = as_node(observed_of(command), gpu_kind(command));
   }
 
   const std::size_t notes = program.notes.size();

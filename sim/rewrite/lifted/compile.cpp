@@ -23,7 +23,12 @@ struct Group {
 bool can_fuse(const Command& command, const Origin& origin) {
   const bool streams = origin.family == Family::pointwise || origin.family == Family::reduction ||
                        origin.family == Family::normalisation;
-  return is_launch(command) && streams && origin.from_shapes && command.phase != Phase::optimizer;
+  // The compiler cannot see into an extension's operators. The backward pass's have no namespace.
+  const bool is_pytorchs =
+      origin.op.starts_with("aten::") &&
+      (origin.statement.starts_with("aten::") || !mentions(origin.statement, {"::"}));
+  return is_launch(command) && streams && is_pytorchs && origin.from_shapes &&
+         command.phase != Phase::optimizer;
 }
 
 // A trace does not say which tensor an operand is. So between two products, kernels over as many
@@ -151,11 +156,11 @@ void fuse(const Group& group, std::vector<bool>& gone, ChangedJob& changed) {
 
 Effect compile(ChangedJob& changed) {
   Job& job = changed.job;
-  if (!has_shapes(job)) return {Change::fuse, false, std::string(how_to_record_shapes)};
   const std::vector<Group> groups = groups_of(job);
   // A job may compile one small function, and run the rest eagerly.
   if (std::ranges::count(job.origins, Family::compiled, &Origin::family) * 2 > std::ssize(groups))
     return {Change::fuse, false, "The job runs under torch.compile already."};
+  if (!has_shapes(job)) return {Change::fuse, false, std::string(how_to_record_shapes)};
   if (std::ranges::all_of(groups, [](const Group& group) { return group.launches.size() == 1; }))
     return {Change::fuse, false,
             "No elementwise kernel or normalisation follows another of its size."};

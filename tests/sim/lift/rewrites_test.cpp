@@ -65,7 +65,7 @@ TEST_CASE("a graph leaves a traced step its kernels, on whichever thread they we
       for (int i = 0; i < 100; ++i) played.launch(on("aten::relu", "[[8]]"), "elementwise", 2);
     }
   });
-  CHECK(step_us(after(job, {"graph"})) == near(300 * 2.05, 0.005));
+  CHECK(step_us(after(job, {"graph"})) == near(300 * 2, 0.005));
 }
 
 TEST_CASE("a sync splits a traced step's graph, and the evidence says where") {
@@ -167,6 +167,15 @@ TEST_CASE("one compiled kernel does not keep the rest of a job from fusing") {
   };
   CHECK(after(job_with(1), {"fuse"}).prediction.breakdown.kernels == 3);
   CHECK_THAT(refusal(job_with(8), "fuse"), ContainsSubstring("already"));
+}
+
+TEST_CASE("fusion leaves an extension's operators alone") {
+  const TracedJob job = job_of([](PlayedJob& played) {
+    played.within("cpu_op", {"extension::mix", ""}, [&] {
+      for (int i = 0; i < 3; ++i) played.launch(on("aten::relu", matrix), "elementwise", 180);
+    });
+  });
+  CHECK_THAT(refusal(job, "fuse"), ContainsSubstring("No elementwise kernel"));
 }
 
 TEST_CASE("a job that has workers does not pay for them again") {

@@ -90,7 +90,7 @@ TEST_CASE("a step waits for the other stream's work of the step before") {
 TEST_CASE("a recorded graph loses the launch time and the gaps that the profiler gave it") {
   PlayedJob job;
   job.steps(3, [&] { job.launch_graph(100, 2, 1500); });
-  CHECK(step_us(job.job().forecast({}, {})) == near(100 * 2.05, 0.01));
+  CHECK(step_us(job.job().forecast({}, {})) == near(100 * 2, 0.01));
   CHECK_THAT(job.job().forecast(changes({"graph"}), {}).effects.at(0).evidence,
              ContainsSubstring("already"));
 }
