@@ -88,39 +88,37 @@ TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std:
   notes_.push_back(profiler_note(steps_, measured_step_));
 }
 
-// Scales the host's time until the step takes as long as it was measured to.
+// Scales the host's time until the step takes as long as it was measured to. Where the GPU sets the
+// pace, a small difference is its clock's, and says nothing of the host.
 void TracedJob::pin_to(Seconds measured_step) {
-  const auto step_with = [&](double factor) {
+  constexpr double clock_drift = 0.1;
+  const auto step_with = [&](double host_factor) {
     Program program = job_.program;
-    scale_host_time(factor, program);
+    scale_host_time(host_factor, program);
     return steady_step_time(program, time_lifted(program, machine_));
-  };
-  const auto is_near = [&](Seconds step) {
-    return std::abs(step / measured_step - 1) <= recorded_kernels.value;
   };
   double low = 0.25;
   double high = 4;
-  // The step of a job that the GPU holds up says little of its host, so the estimate stands.
-  if (const Seconds shortest = step_with(low); is_near(shortest) || shortest > measured_step) {
-    if (!is_near(shortest)) {
-      notes_.push_back(
-          fmt::format("The measured step of {} was not used: with a host four times as fast, this "
-                      "one still takes {}. "
-                      "Time whole steps, between two calls of torch.cuda.synchronize().",
-                      to_text(measured_step), to_text(shortest)));
-      measured_step_.reset();
-      return;
-    }
-    if (is_near(step_with(1))) return;
-    measured_step = std::max(measured_step, shortest * 1.005);
-  } else if (const Seconds longest = step_with(high); longest < measured_step) {
+  const Seconds shortest = step_with(low);
+  const Seconds longest = step_with(high);
+  if (measured_step < shortest * (1 - clock_drift) ||
+      measured_step > std::max(longest, shortest * (1 + clock_drift))) {
     notes_.push_back(
-        fmt::format("The measured step of {} was not used: with a host a quarter as fast, this one "
-                    "takes only {}. "
-                    "Check that it is the time of one step of this job.",
-                    to_text(measured_step), to_text(longest)));
+        fmt::format("The measured step of {} was not used: with a host from four times as fast to "
+                    "a quarter, this one takes {} to {}. "
+                    "Time whole steps, between two calls of torch.cuda.synchronize().",
+                    to_text(measured_step), to_text(shortest), to_text(longest)));
     measured_step_.reset();
     return;
+  }
+
+  const double close = 1 + recorded_kernels.value;
+  const bool host_has_room = step_with(1 + estimated_host.value) < shortest * close;
+  if (measured_step <= shortest * (host_has_room ? 1 + clock_drift : 1)) {
+    scale_kernel_time(measured_step / shortest, job_.program);
+    if (host_has_room) return;
+    high = 1;
+    measured_step = measured_step * std::sqrt(close);  // the least at which the host shows
   }
   while (high / low > 1.0005) {
     const double middle = std::sqrt(low * high);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/statistics.hpp"
-#include "sim/rewrite/lifted/kernel_times.hpp"
+#include "sim/rewrite/lifted/rewrites.hpp"
 
 namespace stepcast {
 
@@ -53,10 +53,7 @@ void take_median_kernel_time(const std::vector<TracedStep>& steps, const TracedS
     if (step.kernels == typical.kernels) totals.push_back(step.kernel_time);
   }
   if (typical.kernel_time.count == 0) return;
-  const double factor = real(median(totals).count) / real(typical.kernel_time.count);
-  for (Command& command : job.program.cycle) {
-    if (is_kernel(command)) launch_of(command).recorded = duration_of(command) * factor;
-  }
+  scale_kernel_time(real(median(totals).count) / real(typical.kernel_time.count), job.program);
 }
 
 }  // namespace stepcast

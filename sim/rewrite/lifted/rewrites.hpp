@@ -45,5 +45,6 @@ std::vector<Effect> apply(const Changes& changes, ChangedJob& changed);
 
 // Multiplies all CPU time: dispatch, calls and the job's own work.
 void scale_host_time(double factor, Program& program);
+void scale_kernel_time(double factor, Program& program);
 
 }  // namespace stepcast

@@ -19,6 +19,12 @@ void scale_host_time(double factor, Program& program) {
   }
 }
 
+void scale_kernel_time(double factor, Program& program) {
+  for (Command& command : program.cycle) {
+    if (is_kernel(command)) launch_of(command).recorded = duration_of(command) * factor;
+  }
+}
+
 Effect speed_up_host(double factor, ChangedJob& changed) {
   scale_host_time(1 / factor, changed.job.program);
   changed.host_doubt = changed.host_doubt / factor;

@@ -53,6 +53,14 @@ TEST_CASE("a measured step pins the overhead down, and narrows the range") {
   CHECK(forecast.prediction.step_high / forecast.prediction.breakdown.step == near(1.04, 1e-3));
 }
 
+TEST_CASE("where the GPU sets the pace, a measured step a little off is put down to its clock") {
+  for (const double measured_us : {9'600, 10'600}) {
+    const TracedJob job = hundred_kernels_of(100).job({.measured_step = microseconds(measured_us)});
+    CHECK(step_us(job.forecast({}, {})) == near(measured_us, 1e-3));
+    CHECK(step_us(job.forecast(changes({"host=2x"}), {})) == near(measured_us, 1e-3));
+  }
+}
+
 TEST_CASE("a measured step that cannot be this job's is set aside, with a note") {
   for (const Seconds measured : {microseconds(5000), Seconds{10}}) {
     const TracedJob job = hundred_kernels_of(100).job({.measured_step = measured});
