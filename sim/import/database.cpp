@@ -48,13 +48,15 @@ class ScratchCopy {
 
 }  // namespace
 
-bool Row::has(int column) const { return sqlite3_column_type(statement_, column) != SQLITE_NULL; }
+bool DatabaseRow::has(int column) const {
+  return sqlite3_column_type(statement_, column) != SQLITE_NULL;
+}
 
-std::int64_t Row::integer(int column, std::int64_t otherwise) const {
+std::int64_t DatabaseRow::integer(int column, std::int64_t otherwise) const {
   return has(column) ? sqlite3_column_int64(statement_, column) : otherwise;
 }
 
-std::string_view Row::text(int column) const {
+std::string_view DatabaseRow::text(int column) const {
   const auto* characters = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
   return characters ? characters : "";
 }
@@ -73,7 +75,7 @@ Database::Database(FileWindow& file, const std::string& path)
   // Without writable_schema, SQLite refuses the whole of a file that is cut short.
   const bool readable = status == SQLITE_OK && run("PRAGMA writable_schema = ON", {}) &&
                         run("SELECT name FROM sqlite_master WHERE type = 'table'",
-                            [&](const Row& row) { tables_.emplace(row.text(0)); });
+                            [&](const DatabaseRow& row) { tables_.emplace(row.text(0)); });
   if (!readable && tables_.empty()) {
     throw InputError({path},
                      fmt::format("its database cannot be read ({}); copy or export it again",
@@ -82,11 +84,11 @@ Database::Database(FileWindow& file, const std::string& path)
 }
 
 bool Database::for_each_row(const std::string& table, const std::vector<std::string>& columns,
-                            const std::function<void(const Row&)>& visit) const {
+                            const std::function<void(const DatabaseRow&)>& visit) const {
   if (!tables_.contains(table)) return true;
   std::set<std::string, std::less<>> present;
   run(fmt::format("PRAGMA table_info({})", table),
-      [&](const Row& row) { present.emplace(row.text(1)); });
+      [&](const DatabaseRow& row) { present.emplace(row.text(1)); });
   std::vector<std::string> selected;
   selected.reserve(columns.size());
   for (const std::string& column : columns)
@@ -94,13 +96,14 @@ bool Database::for_each_row(const std::string& table, const std::vector<std::str
   return run(fmt::format("SELECT {} FROM {}", fmt::join(selected, ", "), table), visit);
 }
 
-bool Database::run(const std::string& query, const std::function<void(const Row&)>& visit) const {
+bool Database::run(const std::string& query,
+                   const std::function<void(const DatabaseRow&)>& visit) const {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(connection_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
     return false;
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> cleanup(prepared, sqlite3_finalize);
   int status = sqlite3_step(prepared);
-  for (; status == SQLITE_ROW; status = sqlite3_step(prepared)) visit(Row(prepared));
+  for (; status == SQLITE_ROW; status = sqlite3_step(prepared)) visit(DatabaseRow(prepared));
   return status == SQLITE_DONE;
 }
 

@@ -16,9 +16,9 @@ struct sqlite3_stmt;
 namespace stepcast {
 
 // A row's values, by their place among the columns that were asked for.
-class Row {
+class DatabaseRow {
  public:
-  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+  explicit DatabaseRow(sqlite3_stmt* statement) : statement_(statement) {}
 
   bool has(int column) const;
   std::int64_t integer(int column, std::int64_t otherwise = 0) const;
@@ -37,10 +37,10 @@ class Database {
   // A table that is missing has no rows, and a column that is missing has no values. Returns false
   // if damage ended the rows early.
   bool for_each_row(const std::string& table, const std::vector<std::string>& columns,
-                    const std::function<void(const Row&)>& visit) const;
+                    const std::function<void(const DatabaseRow&)>& visit) const;
 
  private:
-  bool run(const std::string& query, const std::function<void(const Row&)>& visit) const;
+  bool run(const std::string& query, const std::function<void(const DatabaseRow&)>& visit) const;
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::set<std::string, std::less<>> tables_;

@@ -27,7 +27,7 @@ std::vector<Nanoseconds> first_uses(const Recording& recording) {
   return first;
 }
 
-std::string name_of(const Track& track, const Recording& recording) {
+std::string name_of(const RecordedTrack& track, const Recording& recording) {
   if (track.on_gpu()) return fmt::format("GPU {} stream {}", track.device, track.id);
   std::string name = fmt::format("thread {}", track.id);
   const auto given = recording.thread_names.find(track);
@@ -53,11 +53,12 @@ std::vector<TracedDevice> devices_in_use(const Recording& recording) {
 
 void lay_out_lanes(Recording& recording) {
   const std::vector<Nanoseconds> first = first_uses(recording);
-  std::vector<std::pair<Track, LaneId>> lanes(recording.lanes.begin(), recording.lanes.end());
+  std::vector<std::pair<RecordedTrack, LaneId>> lanes(recording.lanes.begin(),
+                                                      recording.lanes.end());
   std::erase_if(lanes, [&](const auto& lane) { return first[lane.second] == unused; });
   // A process's main thread has the process's own number.
   std::ranges::stable_sort(lanes, {}, [&](const auto& lane) {
-    const Track& track = lane.first;
+    const RecordedTrack& track = lane.first;
     return track.on_gpu()
                ? std::tuple(true, track.process, false, Nanoseconds{})
                : std::tuple(false, track.process, track.id != track.process, first[lane.second]);

@@ -16,7 +16,7 @@ std::string activity(const std::string& kind) { return "CUPTI_ACTIVITY_KIND_" + 
 
 // A global id holds a process's number above a thread's, in 24 bits each.
 std::int64_t process_in(std::int64_t global_id) { return (global_id >> 24) & 0xFFFFFF; }
-Track thread_in(std::int64_t global_id) {
+RecordedTrack thread_in(std::int64_t global_id) {
   return {.process = process_in(global_id), .id = global_id & 0xFFFFFF};
 }
 
@@ -37,16 +37,16 @@ std::vector<std::string> columns(const char* owner_id, std::vector<std::string> 
   return others;
 }
 
-Interval interval_of(const Row& row) {
+Interval interval_of(const DatabaseRow& row) {
   return row.has(start) && row.has(end) ? Interval{{row.integer(start)}, {row.integer(end)}}
                                         : untimed;
 }
 
-std::int64_t process_of(const Row& row) {
+std::int64_t process_of(const DatabaseRow& row) {
   return row.has(owner) ? process_in(row.integer(owner)) : none;
 }
 
-std::int32_t product_of(const Row& row, int first) {
+std::int32_t product_of(const DatabaseRow& row, int first) {
   return launch_size(real(row.integer(first)) * real(row.integer(first + 1)) *
                      real(row.integer(first + 2)));
 }
@@ -70,8 +70,8 @@ class NsightReader {
 
  private:
   void for_each_row(const std::string& table, const std::vector<std::string>& wanted,
-                    const std::function<void(const Row&)>& visit) {
-    const bool whole = database_.for_each_row(table, wanted, [&](const Row& row) {
+                    const std::function<void(const DatabaseRow&)>& visit) {
+    const bool whole = database_.for_each_row(table, wanted, [&](const DatabaseRow& row) {
       visit(row);
       recording_.faults.add(std::exchange(faults_, {}));
     });
@@ -81,10 +81,10 @@ class NsightReader {
   // They include the job's environment, so only those that an event names go any further.
   void read_strings() {
     for_each_row("StringIds", {"id", "value"},
-                 [&](const Row& row) { strings_.emplace(row.integer(0), row.text(1)); });
+                 [&](const DatabaseRow& row) { strings_.emplace(row.integer(0), row.text(1)); });
   }
 
-  std::string_view string_at(const Row& row, int column) const {
+  std::string_view string_at(const DatabaseRow& row, int column) const {
     const auto found = strings_.find(row.integer(column, none));
     return found == strings_.end() ? std::string_view() : found->second;
   }
@@ -95,24 +95,24 @@ class NsightReader {
     });
   }
 
-  LaneId stream_of(const Row& row) {
+  LaneId stream_of(const DatabaseRow& row) {
     const std::int64_t id = row.integer(stream);
     return recording_.lane_of({process_of(row), device_number(row.integer(device)), id});
   }
 
-  WorkRecord& add_work(const Row& row, EventKind kind, std::string_view name) {
+  WorkRecord& add_work(const DatabaseRow& row, EventKind kind, std::string_view name) {
     return recording_.work.emplace_back(WorkRecord{
         {interval_of(row), row.integer(correlation), stream_of(row), add_name(name)}, kind});
   }
 
   void read_machine() {
-    for_each_row("ThreadNames", {"globalTid", "nameId"}, [&](const Row& row) {
+    for_each_row("ThreadNames", {"globalTid", "nameId"}, [&](const DatabaseRow& row) {
       recording_.thread_names[thread_in(row.integer(0))] = as_utf8(string_at(row, 1), faults_);
     });
     for_each_row("TARGET_INFO_GPU",
                  {"cuDevice", "id", "name", "smCount", "computeMajor", "computeMinor",
                   "totalMemory", "memoryBandwidth"},
-                 [&](const Row& row) {
+                 [&](const DatabaseRow& row) {
                    const auto small = [&](int column) {
                      return device_number(row.integer(column));
                    };
@@ -127,33 +127,35 @@ class NsightReader {
   }
 
   void read_calls() {
-    for_each_row(activity("RUNTIME"), columns("globalTid", {"nameId"}), [&](const Row& row) {
-      recording_.calls.push_back({interval_of(row), row.integer(correlation),
-                                  recording_.lane_of(thread_in(row.integer(owner))),
-                                  add_name(without_version(string_at(row, own)))});
-    });
+    for_each_row(activity("RUNTIME"), columns("globalTid", {"nameId"}),
+                 [&](const DatabaseRow& row) {
+                   recording_.calls.push_back({interval_of(row), row.integer(correlation),
+                                               recording_.lane_of(thread_in(row.integer(owner))),
+                                               add_name(without_version(string_at(row, own)))});
+                 });
   }
 
   void read_kernels() {
     for_each_row(activity("KERNEL"),
                  columns("globalPid", {"demangledName", "shortName", "gridX", "gridY", "gridZ",
                                        "blockX", "blockY", "blockZ"}),
-                 [&](const Row& row) {
+                 [&](const DatabaseRow& row) {
                    const std::string_view name = string_at(row, row.has(own) ? own : own + 1);
                    WorkRecord& kernel = add_work(row, EventKind::kernel, name);
                    kernel.blocks = product_of(row, own + 2);
                    kernel.threads = product_of(row, own + 5);
                  });
-    for_each_row(activity("GRAPH_TRACE"), columns("globalPid", {"graphId"}), [&](const Row& row) {
-      add_work(row, EventKind::kernel, fmt::format("CUDA graph {}", row.integer(own)));
-      faults_.add(Fault::whole_graph);
-    });
+    for_each_row(activity("GRAPH_TRACE"), columns("globalPid", {"graphId"}),
+                 [&](const DatabaseRow& row) {
+                   add_work(row, EventKind::kernel, fmt::format("CUDA graph {}", row.integer(own)));
+                   faults_.add(Fault::whole_graph);
+                 });
   }
 
   void read_copies() {
     for_each_row(activity("MEMCPY"),
                  columns("globalPid", {"bytes", "copyKind", "srcKind", "dstKind"}),
-                 [&](const Row& row) {
+                 [&](const DatabaseRow& row) {
                    constexpr int pageable = 0;
                    const auto [name, direction] = describe_copy(row.integer(own + 1));
                    WorkRecord& copy = add_work(row, EventKind::copy, name);
@@ -162,7 +164,7 @@ class NsightReader {
                    copy.pageable = row.integer(own + 2, none) == pageable ||
                                    row.integer(own + 3, none) == pageable;
                  });
-    for_each_row(activity("MEMSET"), columns("globalPid", {"bytes"}), [&](const Row& row) {
+    for_each_row(activity("MEMSET"), columns("globalPid", {"bytes"}), [&](const DatabaseRow& row) {
       add_work(row, EventKind::memset, "Memset").bytes = {real(row.integer(own))};
     });
   }
@@ -179,14 +181,14 @@ class NsightReader {
   void read_syncs() {
     using EventOfProcess = std::pair<std::int64_t, std::int64_t>;
     std::map<std::pair<EventOfProcess, Correlation>, LaneId> records;
-    const auto event_of = [](const Row& row) {
+    const auto event_of = [](const DatabaseRow& row) {
       return EventOfProcess(process_of(row), row.integer(own));
     };
     const std::vector<std::string> wanted = columns("globalPid", {"eventId"});
-    for_each_row(activity("CUDA_EVENT"), wanted, [&](const Row& row) {
+    for_each_row(activity("CUDA_EVENT"), wanted, [&](const DatabaseRow& row) {
       records[{event_of(row), row.integer(correlation)}] = stream_of(row);
     });
-    for_each_row(activity("SYNCHRONIZATION"), wanted, [&](const Row& row) {
+    for_each_row(activity("SYNCHRONIZATION"), wanted, [&](const DatabaseRow& row) {
       const bool has_stream = row.integer(stream, UINT32_MAX) != UINT32_MAX;
       SyncRecord sync{interval_of(row).end, process_of(row), row.integer(correlation),
                       has_stream ? stream_of(row) : none};
@@ -201,7 +203,7 @@ class NsightReader {
 
   void read_ranges() {
     for_each_row("NVTX_EVENTS", columns("globalTid", {"eventType", "text", "textId"}),
-                 [&](const Row& row) {
+                 [&](const DatabaseRow& row) {
                    constexpr int pushed_range = 59;
                    constexpr int started_range = 60;
                    const std::int64_t type = row.integer(own, pushed_range);
@@ -211,7 +213,7 @@ class NsightReader {
   }
 
   // PyTorch's emit_nvtx writes "aten::mm, seq = 1, op_id = 3, sizes = [[8, 4], [4, 2]]".
-  void add_range(const Row& row, std::string_view text) {
+  void add_range(const DatabaseRow& row, std::string_view text) {
     constexpr std::string_view sizes_key = ", sizes = ";
     const std::size_t sequence = text.find(", seq = ");
     const std::size_t sizes = text.find(sizes_key);

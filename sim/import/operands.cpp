@@ -12,12 +12,12 @@ std::int64_t read_extent(JsonScanner& json) {
 }
 
 // [2, 3] is one tensor's, and [[2, 3], [4]] a list's.
-std::vector<Operand::Shape> read_shapes(JsonScanner& json) {
-  std::vector<Operand::Shape> list;
-  Operand::Shape single;
+std::vector<TracedOperand::Shape> read_shapes(JsonScanner& json) {
+  std::vector<TracedOperand::Shape> list;
+  TracedOperand::Shape single;
   json.array([&] {
     if (json.peek() == '[') {
-      Operand::Shape& shape = list.emplace_back();
+      TracedOperand::Shape& shape = list.emplace_back();
       json.array([&] { shape.push_back(read_extent(json)); });
     } else {
       single.push_back(read_extent(json));
@@ -27,8 +27,8 @@ std::vector<Operand::Shape> read_shapes(JsonScanner& json) {
   return list;
 }
 
-Operands parse(const WrittenOperands& written, FaultSet& faults) {
-  Operands operands;
+TracedOperands parse(const WrittenOperands& written, FaultSet& faults) {
+  TracedOperands operands;
   const auto for_each_operand = [&](std::string_view array, const auto& read_item) {
     if (array.empty()) return;
     const std::string terminated(array);
@@ -39,16 +39,17 @@ Operands parse(const WrittenOperands& written, FaultSet& faults) {
       read_item(json, operands[index++]);
     });
   };
-  for_each_operand(written.shapes,
-                   [](JsonScanner& json, Operand& operand) { operand.shapes = read_shapes(json); });
-  for_each_operand(written.types, [&](JsonScanner& json, Operand& operand) {
+  for_each_operand(written.shapes, [](JsonScanner& json, TracedOperand& operand) {
+    operand.shapes = read_shapes(json);
+  });
+  for_each_operand(written.types, [&](JsonScanner& json, TracedOperand& operand) {
     operand.type = unescaped(json.value(), faults);
   });
-  for_each_operand(written.strides, [](JsonScanner& json, Operand& operand) {
-    std::vector<Operand::Shape> strides = read_shapes(json);
+  for_each_operand(written.strides, [](JsonScanner& json, TracedOperand& operand) {
+    std::vector<TracedOperand::Shape> strides = read_shapes(json);
     if (strides.size() == 1) operand.strides = std::move(strides.front());
   });
-  for_each_operand(written.values, [&](JsonScanner& json, Operand& operand) {
+  for_each_operand(written.values, [&](JsonScanner& json, TracedOperand& operand) {
     operand.value = unescaped(json.value(), faults);
   });
   operands.shrink_to_fit();
@@ -65,7 +66,7 @@ OperandsId OperandsReader::read(const WrittenOperands& written, FaultSet& faults
 
   return known_.id_of(key_, faults, [&](FaultSet& found) -> OperandsId {
     try {
-      Operands operands = parse(written, found);
+      TracedOperands operands = parse(written, found);
       if (operands.empty()) return none;
       lists_.push_back(std::move(operands));
       return static_cast<OperandsId>(lists_.size()) - 1;

@@ -21,13 +21,13 @@ struct WrittenOperands {
 // Parses each distinct list once, into `lists`.
 class OperandsReader {
  public:
-  explicit OperandsReader(std::vector<Operands>& lists) : lists_(lists) {}
+  explicit OperandsReader(std::vector<TracedOperands>& lists) : lists_(lists) {}
 
   // `none` if there are no operands, or they cannot be read.
   OperandsId read(const WrittenOperands& written, FaultSet& faults);
 
  private:
-  std::vector<Operands>& lists_;
+  std::vector<TracedOperands>& lists_;
   TextCache known_;
   std::string key_;
 };

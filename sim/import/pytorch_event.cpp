@@ -64,11 +64,11 @@ Correlation correlation_in(std::string_view text) {
   return std::max<Correlation>(0, to_integer(text).value_or(0));
 }
 
-Track thread_of(const PytorchEvent& event) {
+RecordedTrack thread_of(const PytorchEvent& event) {
   return {.process = id_in(event.process), .id = id_in(event.thread)};
 }
 
-Track stream_of(const PytorchEvent& event, std::string_view stream) {
+RecordedTrack stream_of(const PytorchEvent& event, std::string_view stream) {
   return {.device = device_number(id_in(event.device.empty() ? event.process : event.device)),
           .id = id_in(stream)};
 }
@@ -152,7 +152,7 @@ void PytorchEventReader::add_call(const PytorchEvent& event) {
 }
 
 void PytorchEventReader::add_work(const PytorchEvent& event, EventKind kind) {
-  const Track stream = stream_of(event, event.stream.empty() ? event.thread : event.stream);
+  const RecordedTrack stream = stream_of(event, event.stream.empty() ? event.thread : event.stream);
   WorkRecord work{{interval_of(event), correlation_in(event.correlation),
                    recording_.lane_of(stream), name_of(event)},
                   kind};

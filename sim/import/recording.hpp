@@ -16,13 +16,13 @@ namespace stepcast {
 using Correlation = std::int64_t;
 
 // A thread or a stream, as the file numbers it.
-struct Track {
+struct RecordedTrack {
   std::int64_t process = none;  // which PyTorch does not give for a stream
   int device = none;            // of a stream
   std::int64_t id{};
 
   bool on_gpu() const { return device != none; }
-  auto operator<=>(const Track&) const = default;
+  auto operator<=>(const RecordedTrack&) const = default;
 };
 
 struct CallRecord : Interval {
@@ -58,11 +58,11 @@ struct Recording {
   std::vector<CallRecord> calls;
   std::vector<WorkRecord> work;
   std::vector<SyncRecord> syncs;
-  std::map<Track, LaneId> lanes;  // numbered as they were met
-  std::map<Track, std::string> thread_names;
+  std::map<RecordedTrack, LaneId> lanes;  // numbered as they were met
+  std::map<RecordedTrack, std::string> thread_names;
   FaultCounts faults;
 
-  LaneId lane_of(const Track& track) {
+  LaneId lane_of(const RecordedTrack& track) {
     return lanes.try_emplace(track, static_cast<LaneId>(lanes.size())).first->second;
   }
 };

@@ -14,7 +14,7 @@ using ScopeId = int;
 using OperandsId = int;
 
 // One argument of an operator, as PyTorch records it with record_shapes=True.
-struct Operand {
+struct TracedOperand {
   using Shape = std::vector<std::int64_t>;
 
   std::string type;           // such as "c10::BFloat16", "Scalar" or "TensorList"; may be empty
@@ -22,9 +22,9 @@ struct Operand {
   Shape strides;              // of a single tensor, where they were recorded
   std::string value;          // of a scalar or a list of them, such as "[2, 2]"
 
-  auto operator<=>(const Operand&) const = default;
+  auto operator<=>(const TracedOperand&) const = default;
 };
-using Operands = std::vector<Operand>;
+using TracedOperands = std::vector<TracedOperand>;
 
 // A range on a host thread. Those of one thread nest.
 struct Scope : Interval {
@@ -90,8 +90,8 @@ struct Trace {
   std::vector<EventFacts> facts;  // by event
   std::vector<Place> places;      // by lane
 
-  std::vector<Scope> scopes;       // in order of start, each after its parent
-  std::vector<Operands> operands;  // each distinct list once
+  std::vector<Scope> scopes;             // in order of start, each after its parent
+  std::vector<TracedOperands> operands;  // each distinct list once
 
   std::vector<TracedDevice> devices;  // all that have work
   int world_size = 1;

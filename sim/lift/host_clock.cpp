@@ -33,9 +33,9 @@ std::span<const Range> starting_in(const std::vector<Range>& ranges, Interval wi
           std::ranges::lower_bound(ranges, window.end, {}, &Range::start)};
 }
 
-double tensors_in(const Operands& operands) {
+double tensors_in(const TracedOperands& operands) {
   double tensors = 0;
-  for (const Operand& operand : operands)
+  for (const TracedOperand& operand : operands)
     tensors +=
         real(std::ranges::count_if(operand.shapes, [](auto& shape) { return !shape.empty(); }));
   return tensors;

@@ -10,7 +10,7 @@
 namespace stepcast {
 
 // Kernels that a change treats alike.
-enum class Family {
+enum class KernelFamily {
   product,        // of matrices, or a convolution
   attention,      // fused
   helper,         // what a library runs beside one of those two
@@ -33,7 +33,7 @@ struct Origin {
   int statement_number = none;
 
   // Of GPU work.
-  Family family = Family::other;
+  KernelFamily family = KernelFamily::other;
   bool from_shapes = false;  // else its Op was inferred from its name and its duration
   bool grows_with_batch = true;
   double elements{};       // of its largest tensor

@@ -143,7 +143,7 @@ class Lifter {
       if (direction != Direction::on_device)
         return direction == Direction::to_device ? Phase::copy : Phase::log;
     }
-    if (family_of("", (*job_.names)[events_[work[0]].name]) == Family::multi_tensor)
+    if (family_of("", (*job_.names)[events_[work[0]].name]) == KernelFamily::multi_tensor)
       return Phase::optimizer;
     return thread_ == 0 || !extent_.is_step ? Phase::forward : Phase::backward;
   }

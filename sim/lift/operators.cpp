@@ -11,15 +11,16 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
-Family family_of_kernel(std::string_view kernel) {
+KernelFamily family_of_kernel(std::string_view kernel) {
   const std::string name = normalized(kernel);
-  if (mentions(name, {"fmha", "flash", "sdpa", "attention", "attn"})) return Family::attention;
+  if (mentions(name, {"fmha", "flash", "sdpa", "attention", "attn"}))
+    return KernelFamily::attention;
   if (mentions(name, {"gemm", "nvjet", "cutlass", "cijk_", "fprop", "dgrad", "wgrad", "convolve"}))
-    return Family::product;
+    return KernelFamily::product;
   if (mentions(name, {"_norm", "softmax", "gammabeta", "bn_fw", "bn_bw"}))
-    return Family::normalisation;
-  if (mentions(name, {"reduce_kernel"})) return Family::reduction;
-  return mentions(name, {"elementwise"}) ? Family::pointwise : Family::other;
+    return KernelFamily::normalisation;
+  if (mentions(name, {"reduce_kernel"})) return KernelFamily::reduction;
+  return mentions(name, {"elementwise"}) ? KernelFamily::pointwise : KernelFamily::other;
 }
 
 }  // namespace
@@ -37,23 +38,25 @@ std::string_view bare_name(std::string_view op) {
   return op;
 }
 
-Family family_of(std::string_view op, std::string_view kernel) {
-  if (mentions(kernel, {"nccl", "rccl", "cross_device_reduce"})) return Family::collective;
-  if (mentions(kernel, {"multi_tensor_apply"})) return Family::multi_tensor;
-  if (kernel.starts_with("triton_") && !kernel.starts_with("triton_tem")) return Family::compiled;
+KernelFamily family_of(std::string_view op, std::string_view kernel) {
+  if (mentions(kernel, {"nccl", "rccl", "cross_device_reduce"})) return KernelFamily::collective;
+  if (mentions(kernel, {"multi_tensor_apply"})) return KernelFamily::multi_tensor;
+  if (kernel.starts_with("triton_") && !kernel.starts_with("triton_tem"))
+    return KernelFamily::compiled;
 
   const std::string_view name = bare_name(op);
   if (is_one_of(name, {"mm", "addmm", "bmm", "baddbmm", "scaled_mm", "addmm_activation"}) ||
       mentions(name, {"convolution", "conv_depthwise"})) {
-    return Family::product;
+    return KernelFamily::product;
   }
   if (!op.starts_with("aten::")) return family_of_kernel(kernel);
-  if (mentions(name, {"attention"})) return Family::attention;
+  if (mentions(name, {"attention"})) return KernelFamily::attention;
   if (mentions(name, {"layer_norm", "batch_norm", "group_norm", "rms_norm", "softmax"}))
-    return Family::normalisation;
-  if (is_one_of(name, {"cat", "native_dropout", "fused_dropout"})) return Family::pointwise;
+    return KernelFamily::normalisation;
+  if (is_one_of(name, {"cat", "native_dropout", "fused_dropout"})) return KernelFamily::pointwise;
   // These use PyTorch's elementwise kernels, but touch only a part of their operands.
-  if (mentions(name, {"index", "gather", "scatter", "embedding", "rnn"})) return Family::other;
+  if (mentions(name, {"index", "gather", "scatter", "embedding", "rnn"}))
+    return KernelFamily::other;
   return family_of_kernel(kernel);
 }
 

@@ -16,7 +16,7 @@ bool mentions(std::string_view name, std::initializer_list<std::string_view> par
 std::string_view bare_name(std::string_view op);
 
 // Goes by the operator where there is one, and otherwise by the kernel's name.
-Family family_of(std::string_view op, std::string_view kernel);
+KernelFamily family_of(std::string_view op, std::string_view kernel);
 
 // A kernel's name without its namespaces, template arguments and parameters.
 std::string_view short_kernel_name(std::string_view kernel);

@@ -8,29 +8,31 @@
 namespace stepcast {
 namespace {
 
-using Shape = Operand::Shape;
+using Shape = TracedOperand::Shape;
 
 // The operands that are tensors of that many dimensions.
-std::vector<const Operand*> tensors_of_rank(std::size_t rank, const Operands& operands) {
-  std::vector<const Operand*> tensors;
-  for (const Operand& operand : operands) {
+std::vector<const TracedOperand*> tensors_of_rank(std::size_t rank,
+                                                  const TracedOperands& operands) {
+  std::vector<const TracedOperand*> tensors;
+  for (const TracedOperand& operand : operands) {
     if (operand.shapes.size() == 1 && operand.shapes[0].size() == rank) tensors.push_back(&operand);
   }
   return tensors;
 }
 
-DType dtype_of(const Operand& operand) {
+DType dtype_of(const TracedOperand& operand) {
   if (mentions(operand.type, {"BFloat16"})) return DType::bf16;
   if (mentions(operand.type, {"Half"})) return DType::fp16;
   return mentions(operand.type, {"Float8"}) ? DType::fp8 : DType::fp32;
 }
 
-Op pytorch_op(Op::Work work, const Operand& input) {
+Op pytorch_op(Op::Work work, const TracedOperand& input) {
   return {std::move(work), dtype_of(input), Implementation::pytorch};
 }
 
 // Of a value such as "2" or "[2, 2]".
-std::int64_t first_number(const Operands& operands, std::size_t index, std::int64_t otherwise) {
+std::int64_t first_number(const TracedOperands& operands, std::size_t index,
+                          std::int64_t otherwise) {
   if (index >= operands.size()) return otherwise;
   const std::string& text = operands[index].value;
   const std::size_t digits = std::min(text.find_first_not_of("[ "), text.size());
@@ -38,17 +40,17 @@ std::int64_t first_number(const Operands& operands, std::size_t index, std::int6
   return otherwise;
 }
 
-bool is_transposed(const Operand& matrix) {
+bool is_transposed(const TracedOperand& matrix) {
   const Shape& strides = matrix.strides;
   return strides.size() >= 2 && strides.back() != 1 && strides[strides.size() - 2] == 1;
 }
 
-std::vector<Op> matrix_product(std::string_view name, const Operands& operands) {
+std::vector<Op> matrix_product(std::string_view name, const TracedOperands& operands) {
   const bool adds = mentions(name, {"add"});
   const std::size_t first = adds ? 1 : 0;
   if (operands.size() < first + 2) return {};
-  const Operand& left = operands[first];
-  const Operand& right = operands[first + 1];
+  const TracedOperand& left = operands[first];
+  const TracedOperand& right = operands[first + 1];
   if (left.shapes.size() != 1 || right.shapes.size() != 1) return {};
   const Shape& a = left.shapes[0];
   const Shape& b = right.shapes[0];
@@ -66,7 +68,7 @@ std::vector<Op> matrix_product(std::string_view name, const Operands& operands) 
 // cudnn_convolution(input, weight, padding, stride, ...)
 // miopen_convolution(input, weight, bias, padding, stride, ...)
 // convolution_backward(gradient, input, weight, bias sizes, stride, padding, ..., output mask)
-std::vector<Op> convolutions(std::string_view name, const Operands& operands) {
+std::vector<Op> convolutions(std::string_view name, const TracedOperands& operands) {
   const bool backward = mentions(name, {"backward"});
   const auto tensors = tensors_of_rank(4, operands);
   const std::size_t first = backward ? 1 : 0;
@@ -99,7 +101,7 @@ std::vector<Op> convolutions(std::string_view name, const Operands& operands) {
 }
 
 // cuDNN's operators take [batch, heads, sequence, size], and the others swap the middle two.
-std::vector<Op> attention(std::string_view name, const Operands& operands) {
+std::vector<Op> attention(std::string_view name, const TracedOperands& operands) {
   const auto tensors = tensors_of_rank(4, operands);
   if (tensors.size() < 3) return {};
   const bool heads_first = mentions(name, {"cudnn", "scaled_dot_product"});
@@ -109,8 +111,8 @@ std::vector<Op> attention(std::string_view name, const Operands& operands) {
 
   // The flag follows the dropout rate, which is the first number with a point.
   const auto dropout = std::ranges::find_if(
-      operands, [](const Operand& operand) { return mentions(operand.value, {"."}); });
-  const auto flag = std::find_if(dropout, operands.end(), [](const Operand& operand) {
+      operands, [](const TracedOperand& operand) { return mentions(operand.value, {"."}); });
+  const auto flag = std::find_if(dropout, operands.end(), [](const TracedOperand& operand) {
     return !operand.value.empty() && !mentions(operand.value, {"."});
   });
   return {pytorch_op(
@@ -125,21 +127,21 @@ std::vector<Op> attention(std::string_view name, const Operands& operands) {
 
 }  // namespace
 
-std::vector<Op> products_of(std::string_view op, const Operands& operands) {
+std::vector<Op> products_of(std::string_view op, const TracedOperands& operands) {
   const std::string_view name = bare_name(op);
   std::vector<Op> products;
   if (mentions(name, {"attention"})) {
     products = attention(name, operands);
   } else if (mentions(name, {"conv"})) {
     products = convolutions(name, operands);
-  } else if (family_of(op, "") == Family::product) {
+  } else if (family_of(op, "") == KernelFamily::product) {
     products = matrix_product(name, operands);
   }
   if (!std::ranges::all_of(products, has_sound_sizes)) return {};
   return products;
 }
 
-std::optional<Shape> weights_of(std::string_view op, const Operands& operands) {
+std::optional<Shape> weights_of(std::string_view op, const TracedOperands& operands) {
   std::size_t index = operands.size();
   if (op == "torch::autograd::AccumulateGrad" || op == "aten::embedding") index = 0;
   if (op == "aten::linear" || op == "aten::convolution") index = 1;

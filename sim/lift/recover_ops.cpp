@@ -11,7 +11,7 @@
 namespace stepcast {
 namespace {
 
-using Shape = Operand::Shape;
+using Shape = TracedOperand::Shape;
 
 double element_bytes(std::string_view type) {
   if (mentions(type, {"double", "long"})) return 8;
@@ -28,9 +28,9 @@ struct Tensor {
   Bytes size() const { return {stored * element_bytes}; }
 };
 
-std::vector<Tensor> tensors_of(const Operands& operands, std::string_view kernel) {
+std::vector<Tensor> tensors_of(const TracedOperands& operands, std::string_view kernel) {
   std::vector<Tensor> tensors;
-  for (const Operand& operand : operands) {
+  for (const TracedOperand& operand : operands) {
     // A list's type is not recorded, but its kernel's name may have it.
     const double in_list = mentions(kernel, {"Half", "BFloat16", "OpaqueType<2"}) ? 2 : 4;
     const double bytes = operand.type == "TensorList" ? in_list : element_bytes(operand.type);
@@ -72,7 +72,7 @@ Generic traffic_of(std::span<const Tensor> tensors, Origin& origin) {
     origin.elements = traffic.read.value / largest.element_bytes;
     origin.large_inputs = 1;
   }
-  if (origin.family == Family::reduction) traffic.written = {};
+  if (origin.family == KernelFamily::reduction) traffic.written = {};
   // Statistics over the batch take a pass of their own.
   if (mentions(name, {"batch_norm", "layer_norm_backward"})) traffic.read = traffic.read * 2;
   return traffic;
@@ -105,7 +105,7 @@ class Recovery {
     const OperandsId operands =
         first.invocation != none ? trace_.scopes[first.invocation].operands : none;
     if (operands == none) return;
-    if (first.family == Family::product || first.family == Family::attention) {
+    if (first.family == KernelFamily::product || first.family == KernelFamily::attention) {
       share_products(launches, products_of(first.op, trace_.operands[operands]));
     } else {
       share_traffic(launches, tensors_of(trace_.operands[operands], first.name));
@@ -125,13 +125,14 @@ class Recovery {
     const auto [known, is_new] = families_.try_emplace({origin.op.data(), origin.name.data()});
     if (is_new) known->second = family_of(origin.op, origin.name);
     origin.family = known->second;
-    origin.grows_with_batch =
-        command.phase != Phase::optimizer && origin.family != Family::multi_tensor &&
-        origin.family != Family::collective && !mentions(origin.statement, {"AccumulateGrad"});
-    if (gpu_kind(command) == EventKind::memset && origin.family != Family::other)
-      origin.family = Family::helper;
-    if (gpu_kind(command) == EventKind::copy && origin.family == Family::other)
-      origin.family = Family::pointwise;
+    origin.grows_with_batch = command.phase != Phase::optimizer &&
+                              origin.family != KernelFamily::multi_tensor &&
+                              origin.family != KernelFamily::collective &&
+                              !mentions(origin.statement, {"AccumulateGrad"});
+    if (gpu_kind(command) == EventKind::memset && origin.family != KernelFamily::other)
+      origin.family = KernelFamily::helper;
+    if (gpu_kind(command) == EventKind::copy && origin.family == KernelFamily::other)
+      origin.family = KernelFamily::pointwise;
   }
 
   // With only a name and a duration to go by, most of a plain kernel's time is taken as traffic.
@@ -140,7 +141,8 @@ class Recovery {
     const Origin& origin = origin_of(&command);
     const Seconds working =
         std::max(to_seconds(duration_of(command)) - gpu_.kernel_startup * 2, Seconds{});
-    const bool computes = origin.family == Family::product || origin.family == Family::attention;
+    const bool computes =
+        origin.family == KernelFamily::product || origin.family == KernelFamily::attention;
     const Bytes half{computes ? 0 : working.value * gpu_.hbm_bandwidth.value * memory_share / 2};
     op_of(&command) = {Generic{.read = half, .written = half}, DType::fp32,
                        Implementation::pytorch};
@@ -159,7 +161,7 @@ class Recovery {
       origin_of(launches[i]).from_shapes = true;
     }
     for (Command* helper : std::span(helpers, launches.end())) {
-      origin_of(helper).family = Family::helper;
+      origin_of(helper).family = KernelFamily::helper;
       guess_op(*helper);
     }
   }
@@ -178,9 +180,9 @@ class Recovery {
                             std::ranges::all_of(tensors, [&](const Tensor& tensor) {
                               return weights_.contains(sorted(*tensor.shape));
                             });
-    const bool moves_all = shared.family == Family::pointwise ||
-                           shared.family == Family::reduction ||
-                           shared.family == Family::normalisation;
+    const bool moves_all = shared.family == KernelFamily::pointwise ||
+                           shared.family == KernelFamily::reduction ||
+                           shared.family == KernelFamily::normalisation;
 
     Nanoseconds total{1};
     for (const Command* command : launches) total += duration_of(*command);
@@ -203,7 +205,7 @@ class Recovery {
   const Trace& trace_;
   const Gpu& gpu_;
   std::set<Shape> weights_;  // with their dimensions sorted, so that a transposed one matches
-  std::map<std::pair<const char*, const char*>, Family> families_;  // names are stored once
+  std::map<std::pair<const char*, const char*>, KernelFamily> families_;  // names are stored once
 };
 
 }  // namespace

@@ -48,11 +48,11 @@ Seconds step_when_off(double direction, Share host, Share kernels, const Program
 }
 
 bool waits_for_collective(const Timeline& timeline, const Job& job) {
-  if (std::ranges::count(job.origins, Family::collective, &Origin::family) == 0) return false;
+  if (std::ranges::count(job.origins, KernelFamily::collective, &Origin::family) == 0) return false;
   return std::ranges::any_of(critical_path(timeline), [&](const PathStretch& stretch) {
     if (stretch.part != PathPart::kernels) return false;
     const Command& command = job.program.cycle[timeline.events[stretch.event].command];
-    return job.origin_of(command).family == Family::collective;
+    return job.origin_of(command).family == KernelFamily::collective;
   });
 }
 

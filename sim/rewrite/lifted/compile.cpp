@@ -21,8 +21,9 @@ struct Group {
 };
 
 bool can_fuse(const Command& command, const Origin& origin) {
-  const bool streams = origin.family == Family::pointwise || origin.family == Family::reduction ||
-                       origin.family == Family::normalisation;
+  const bool streams = origin.family == KernelFamily::pointwise ||
+                       origin.family == KernelFamily::reduction ||
+                       origin.family == KernelFamily::normalisation;
   // The compiler cannot see into an extension's operators. The backward pass's have no namespace.
   const bool is_pytorchs =
       origin.op.starts_with("aten::") &&
@@ -40,12 +41,12 @@ std::vector<Group> groups_of(const Job& job) {
   for (std::size_t i = 0; i < cycle.size(); i += 1 + nodes_after(cycle[i])) {
     const Origin& origin = job.origin_of(cycle[i]);
     if (!can_fuse(cycle[i], origin)) {
-      const bool passes =
-          is_launch(cycle[i]) && (origin.family == Family::helper || mentions(origin.op, {"loss"}));
+      const bool passes = is_launch(cycle[i]) &&
+                          (origin.family == KernelFamily::helper || mentions(origin.op, {"loss"}));
       if (!passes) open.clear();
       continue;
     }
-    const bool normalises = origin.family == Family::normalisation;
+    const bool normalises = origin.family == KernelFamily::normalisation;
     auto found = open.find(origin.elements);
     const int held = found != open.end() ? groups[found->second].normalisation : none;
     if (found == open.end() || (normalises && held != none && held != origin.invocation)) {
@@ -55,7 +56,7 @@ std::vector<Group> groups_of(const Job& job) {
     groups[found->second].launches.push_back(i);
     if (normalises) groups[found->second].normalisation = origin.invocation;
     // What follows a sum over a product's operand reads the product's result, not the sum's.
-    if (origin.family == Family::reduction && groups[found->second].launches.size() == 1)
+    if (origin.family == KernelFamily::reduction && groups[found->second].launches.size() == 1)
       open.erase(found);
   }
   return groups;
@@ -76,7 +77,7 @@ std::vector<const Origin*> operators_of(const Group& group, const Job& job) {
 // In Triton's code, for each element.
 double instructions_of(const Origin& origin) {
   const std::string_view name = bare_name(origin.op);
-  if (origin.family == Family::normalisation) return 27;
+  if (origin.family == KernelFamily::normalisation) return 27;
   if (mentions(name, {"gelu", "erf", "tanh"})) return 55;
   if (mentions(name, {"silu", "sigmoid", "exp", "log"})) return 20;
   return name.ends_with("dropout") ? 110 : 2;
@@ -94,7 +95,7 @@ double read_when_fused(std::span<const Origin* const> operators, Phase phase) {
     const bool is_skip = normalised && phase == Phase::forward && origin->op == "aten::add";
     if (origin != operators.front() && !is_skip)
       others += std::max(origin->large_inputs - 1, 0) * origin->input_bytes;
-    normalised = normalised || origin->family == Family::normalisation;
+    normalised = normalised || origin->family == KernelFamily::normalisation;
     if (mentions(origin->op, {"batch_norm"})) passes = 1.7;  // L2 serves some of the second
   }
   return (operators.front()->large_inputs * operators.front()->input_bytes +
@@ -112,10 +113,10 @@ double written_when_fused(std::span<const Origin* const> operators, Phase phase)
   bool normalised = false;
   for (const Origin* origin : operators) {
     if (bare_name(origin->op) == "add") sum = origin->element_bytes;
-    const bool normalises = origin->family == Family::normalisation;
+    const bool normalises = origin->family == KernelFamily::normalisation;
     normalised = normalised || normalises;
     if (phase == Phase::backward ? normalised : normalises) residual = sum;
-    if (origin->family != Family::reduction) result = origin->element_bytes;
+    if (origin->family != KernelFamily::reduction) result = origin->element_bytes;
     narrowest = std::min(narrowest, origin->element_bytes);
   }
   return std::min(result, narrowest) + residual;
@@ -149,7 +150,7 @@ void fuse(const Group& group, std::vector<bool>& gone, ChangedJob& changed) {
   fused.name.replace(0, operator_of(fused.name).size(), compiled_operator);
   launch_of(fused).op.work = work;
   launch_of(fused).kind = Launch::Kind::kernel;
-  changed.job.origins[fused.origin].family = Family::compiled;
+  changed.job.origins[fused.origin].family = KernelFamily::compiled;
 }
 
 }  // namespace
@@ -158,7 +159,8 @@ Effect compile(ChangedJob& changed) {
   Job& job = changed.job;
   const std::vector<Group> groups = groups_of(job);
   // A job may compile one small function, and run the rest eagerly.
-  if (std::ranges::count(job.origins, Family::compiled, &Origin::family) * 2 > std::ssize(groups))
+  if (std::ranges::count(job.origins, KernelFamily::compiled, &Origin::family) * 2 >
+      std::ssize(groups))
     return {Change::fuse, false, "The job runs under torch.compile already."};
   if (!has_shapes(job)) return {Change::fuse, false, std::string(how_to_record_shapes)};
   if (std::ranges::all_of(groups, [](const Group& group) { return group.launches.size() == 1; }))

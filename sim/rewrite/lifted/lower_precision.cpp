@@ -75,7 +75,7 @@ class Casts {
     changed_.job.give_origin(cast, {.op = "aten::copy_",
                                     .statement = "aten::to",
                                     .name = "autocast",
-                                    .family = Family::pointwise,
+                                    .family = KernelFamily::pointwise,
                                     .from_shapes = true,
                                     .elements = elements,
                                     .large_inputs = 1,
@@ -143,7 +143,7 @@ int autocast_the_rest(const std::vector<bool>& lowered, ChangedJob& changed) {
     has_fp32_stream = has_fp32_stream || mentions(origin.op, {"layer_norm", "embedding"});
     const bool on_stream = has_fp32_stream && bare_name(origin.op) == "add";
     const bool serves_product = mentions(origin.statement, {"mmBackward", "ConvolutionBackward"}) ||
-                                origin.family == Family::helper;
+                                origin.family == KernelFamily::helper;
     // PyTorch's kernels for these two are no faster in bf16.
     if (mentions(origin.op, {"batch_norm", "pool"}) || origin.element_bytes == 2) continue;
     if (serves_product || (!in_fp32[i] && !on_stream)) halve_traffic(command, cost, changed);

@@ -31,12 +31,12 @@ void move_kernels(const Gpu& to, ChangedJob& changed) {
   const double on_tensor_cores = product_slowdown(from, to);
   const double doubt = doubt_of_move(from, to);
   for (Command& command : changed.job.program.cycle) {
-    const Family family = changed.job.origin_of(command).family;
-    if (!is_launch(command) || family == Family::collective) continue;
+    const KernelFamily family = changed.job.origin_of(command).family;
+    if (!is_launch(command) || family == KernelFamily::collective) continue;
     const Op& op = launch_of(command).op;
     const Seconds old_cost = before(op).total;
     const Seconds new_cost = after(op).total;
-    const bool multiplies = family == Family::product || family == Family::attention;
+    const bool multiplies = family == KernelFamily::product || family == KernelFamily::attention;
     double excess = multiplies ? on_tensor_cores : on_cores;
     if (traffic_of(command) == nullptr) excess = new_cost / old_cost;
     changed.retime(command, carried_over(time_of(command), old_cost, new_cost, excess), 0.15);

@@ -77,9 +77,9 @@ Effect scale_batch(double factor, ChangedJob& changed) {
     const double excess =
         traffic_of(command) == nullptr
             ? after / before
-            : std::pow(factor,
-                       (origin.family == Family::reduction ? reduction_growth : excess_growth) *
-                           working);
+            : std::pow(factor, (origin.family == KernelFamily::reduction ? reduction_growth
+                                                                         : excess_growth) *
+                                   working);
     grown.add(origin, time_of(command));
     changed.retime(command, carried_over(time_of(command), before, after, excess), 0.08);
     op = larger;

@@ -21,9 +21,9 @@ std::vector<Run> runs_of(const Job& job) {
   std::vector<Run> runs(1);
   const std::vector<Command>& cycle = job.program.cycle;
   for (std::size_t i = 0; i < cycle.size(); i += 1 + nodes_after(cycle[i])) {
-    const Family family = job.origin_of(cycle[i]).family;
-    const bool is_plain =
-        is_kernel(cycle[i]) && (family == Family::pointwise || family == Family::reduction);
+    const KernelFamily family = job.origin_of(cycle[i]).family;
+    const bool is_plain = is_kernel(cycle[i]) &&
+                          (family == KernelFamily::pointwise || family == KernelFamily::reduction);
     if (is_plain) runs.back().push_back(i);
     if (!is_plain && gpu_kind(cycle[i]) != EventKind::memset && !runs.back().empty())
       runs.emplace_back();
@@ -68,7 +68,7 @@ void merge(const Run& launches, std::vector<bool>& gone, ChangedJob& changed) {
   changed.host_doubt += to_seconds(host) * (host_share_kept / 4);
   launch_of(merged).op.work = all;
   merged.dispatch = host * host_share_kept;
-  changed.job.origins[merged.origin].family = Family::multi_tensor;
+  changed.job.origins[merged.origin].family = KernelFamily::multi_tensor;
 }
 
 void merge_loop(std::span<const std::size_t> launches, Loop loop, std::vector<bool>& gone,

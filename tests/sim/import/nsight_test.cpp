@@ -104,7 +104,7 @@ TEST_CASE("the NVTX ranges of PyTorch's operators become scopes with shapes") {
   CHECK(trace.scopes[1].kind == Scope::Kind::op);
   CHECK(trace.timeline.names[trace.scopes[1].name] == "aten::mm");
   CHECK(trace.operands.at(trace.scopes[1].operands) ==
-        Operands{{.shapes = {{8, 4}}}, {.shapes = {{4, 2}}}});
+        TracedOperands{{.shapes = {{8, 4}}}, {.shapes = {{4, 2}}}});
   CHECK(trace.facts[0].scope == 1);
 }
 

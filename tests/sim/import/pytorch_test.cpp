@@ -140,9 +140,9 @@ TEST_CASE("operators with the same arguments share one list of operands") {
       {event("cpu_op", "a", 100, 1, arguments), event("cpu_op", "b", 102, 1, arguments)});
   REQUIRE(trace.operands.size() == 1);
   CHECK(trace.scopes[1].operands == 0);
-  CHECK(trace.operands[0] == Operands{{"TensorList", {{2, 3}, {4}}, {}, ""},
-                                      {"float", {{8, 4}}, {1, 8}, ""},
-                                      {"Scalar", {{}}, {}, "[2, 2]"}});
+  CHECK(trace.operands[0] == TracedOperands{{"TensorList", {{2, 3}, {4}}, {}, ""},
+                                            {"float", {{8, 4}}, {1, 8}, ""},
+                                            {"Scalar", {{}}, {}, "[2, 2]"}});
 }
 
 TEST_CASE("the step time that a job stored is read as a number or as a string") {
