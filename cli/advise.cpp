@@ -157,8 +157,7 @@ void print_json(const Subject& subject, const Plan& plan) {
   json.object([&] {
     write_machine_names(json, forecast.machine);
     write_breakdown(json, forecast.prediction.breakdown);
-    write_microseconds(json, "step_us_low", forecast.prediction.step_low);
-    write_microseconds(json, "step_us_high", forecast.prediction.step_high);
+    write_step_range(json, forecast.prediction.step_low, forecast.prediction.step_high);
     write_effects(json, forecast.effects);
     write_texts(json, "notes", notes_on(subject, forecast));
     json.key("advice").array([&] {
@@ -167,8 +166,7 @@ void print_json(const Subject& subject, const Plan& plan) {
     json.key("best").object([&] {
       write_words(json, "changes", plan.best);
       write_microseconds(json, "step_us", plan.best_step.step);
-      write_microseconds(json, "step_us_low", plan.best_step.low);
-      write_microseconds(json, "step_us_high", plan.best_step.high);
+      write_step_range(json, plan.best_step.low, plan.best_step.high);
       write_saving(json, plan.best_saving);
     });
   });

@@ -13,8 +13,6 @@
 namespace stepcast {
 namespace {
 
-std::string time_or_dash(std::optional<Seconds> time) { return time ? to_text(*time) : "-"; }
-
 void print_headline(const Input& input, const Measurement& measurement,
                     const Prediction& prediction, const Comparison& comparison, bool all) {
   Table table("ll");
@@ -67,7 +65,7 @@ void print_parts(const Breakdown& predicted, const Breakdown& measured) {
 
 void print_pairs(const Comparison& comparison, bool all) {
   const std::vector<Pair>& pairs = comparison.pairs;
-  const std::size_t shown = all ? pairs.size() : std::min(pairs.size(), listed_rows);
+  const std::size_t shown = shown_of(pairs.size(), all);
   Table table("lrrrr");
   table.add({"Kernels and copies, worst first", "predicted", "measured", "difference", "error"});
   for (const Pair& pair : std::span(pairs).first(shown)) {
@@ -102,8 +100,7 @@ void print_json(const Input& input, const Measurement& measurement, const Foreca
     json.key("predicted").object([&] { write_prediction_summary(json, prediction); });
     json.key("measured").object([&] {
       write_microseconds(json, "step_us", comparison.measured.median);
-      write_microseconds(json, "step_us_low", comparison.measured.low);
-      write_microseconds(json, "step_us_high", comparison.measured.high);
+      write_step_range(json, comparison.measured.low, comparison.measured.high);
       json.member("first_loss", measurement.first_loss);
       json.member("last_loss", measurement.last_loss);
       json.member("steps_trained", measurement.steps_trained);

@@ -68,16 +68,14 @@ struct Verdict {
 };
 
 void print_pairs(const std::vector<Pair>& pairs, bool all) {
-  const auto or_dash = [](std::optional<Seconds> time) { return time ? to_text(*time) : "-"; };
   Table table("lrrr");
   table.add({"Operators, worst first", "forecast", "recorded", "difference"});
   table.add(
       {"  all kernels", to_text(kernel_time(pairs, &Pair::predicted)),
        to_text(kernel_time(pairs, &Pair::measured)),
        signed_time(kernel_time(pairs, &Pair::predicted) - kernel_time(pairs, &Pair::measured))});
-  for (const Pair& pair :
-       std::span(pairs).first(all ? pairs.size() : std::min(pairs.size(), listed_rows)))
-    table.add({"  " + pair.name, or_dash(pair.predicted), or_dash(pair.measured),
+  for (const Pair& pair : std::span(pairs).first(shown_of(pairs.size(), all)))
+    table.add({"  " + pair.name, time_or_dash(pair.predicted), time_or_dash(pair.measured),
                signed_time(pair.difference())});
   table.print();
 }
@@ -114,8 +112,7 @@ void print_json(const Verdict& verdict) {
     write_machine_names(json, verdict.after.machine);
     const auto write_step = [&](const StepTime& step) {
       write_microseconds(json, "step_us", step.median);
-      write_microseconds(json, "step_us_low", step.low);
-      write_microseconds(json, "step_us_high", step.high);
+      write_step_range(json, step.low, step.high);
     };
     json.key("predicted").object([&] {
       write_step({prediction.breakdown.step, prediction.step_low, prediction.step_high});

@@ -11,6 +11,7 @@
 #include "sim/import/capture_trace.hpp"
 #include "sim/import/summary.hpp"
 #include "sim/import/text.hpp"
+#include "sim/lift/typical_step.hpp"
 
 namespace stepcast {
 namespace {
@@ -37,17 +38,6 @@ Inspection inspect(const std::string& path, const TraceChoice& choice) {
   }
   result.summary = summarize(result.trace);
   return result;
-}
-
-struct Spread {
-  Nanoseconds least, median, most;
-};
-
-Spread spread_of(const std::vector<TracedStep>& steps) {
-  std::vector<Nanoseconds> lengths;
-  lengths.reserve(steps.size());
-  for (const TracedStep& step : steps) lengths.push_back(step.length());
-  return {std::ranges::min(lengths), median(lengths), std::ranges::max(lengths)};
 }
 
 std::string percent_of(Nanoseconds part, Nanoseconds whole) {
@@ -82,10 +72,10 @@ void print_contents(const Inspection& inspection) {
              "{}{}", fmt::join(summary.processes, ", "),
              trace.world_size > 1 ? fmt::format(", in a job of {} ranks", trace.world_size) : "")});
   }
-  table.add({"Events",
-             fmt::format("{}, {} cop{}, {}, {}", counted(summary.kernels, "kernel"), summary.copies,
-                         summary.copies == 1 ? "y" : "ies", counted(summary.memsets, "memset"),
-                         counted(summary.calls, "API call"))});
+  table.add(
+      {"Events", fmt::format("{}, {}, {}, {}", counted(summary.kernels, "kernel"),
+                             counted(summary.copies, "copy"), counted(summary.memsets, "memset"),
+                             counted(summary.calls, "API call"))});
   if (summary.gpu_span.count > 0) {
     table.add({"GPU time", fmt::format("busy for {} of {} ({}); kernels sum to {}",
                                        to_text(summary.gpu_busy), to_text(summary.gpu_span),
@@ -104,10 +94,6 @@ void print_contents(const Inspection& inspection) {
   table.print();
 }
 
-std::size_t shown_of(std::size_t rows, bool all) {
-  return all ? rows : std::min(rows, listed_rows);
-}
-
 void print_rest(std::size_t rows, bool all) {
   if (const std::size_t rest = rows - shown_of(rows, all); rest > 0)
     fmt::print("And {} more; --all lists them.\n", rest);
@@ -118,10 +104,10 @@ void print_steps(const TracedSteps& found, bool all) {
     fmt::print("\nIt has no steps, since it has no GPU work with a launch call.\n");
     return;
   }
-  const Spread spread = spread_of(found.steps);
+  const StepTime spread = spread_of(found);
   fmt::print("\n{} of {}", counted(std::ssize(found.steps), "step"), to_text(spread.median));
   if (found.steps.size() > 1)
-    fmt::print(" (median), from {} to {}", to_text(spread.least), to_text(spread.most));
+    fmt::print(" (median), from {} to {}", to_text(spread.low), to_text(spread.high));
   fmt::print(", with the profiler on\n");
 
   Table table("rrrr");
@@ -139,16 +125,13 @@ void print_steps(const TracedSteps& found, bool all) {
 }
 
 // A kernel's signature can run to thousands of characters, and begins with what tells least.
-std::string shortened(std::string name) {
+std::string brief_signature(std::string name) {
   constexpr std::size_t longest = 70;
   for (const std::string_view noise : {"void ", "at::native::", "(anonymous namespace)::"}) {
     for (auto at = name.find(noise); at != std::string::npos; at = name.find(noise, at))
       name.erase(at, noise.size());
   }
-  if (name.size() <= longest) return name;
-  std::size_t length = longest - 3;
-  while ((name[length] & 0xC0) == 0x80) --length;  // within a UTF-8 character
-  return name.substr(0, length) + "...";
+  return shortened(std::move(name), longest);
 }
 
 void print_kernels(const Inspection& inspection, bool all) {
@@ -159,7 +142,7 @@ void print_kernels(const Inspection& inspection, bool all) {
   for (const KernelTotal& kernel : std::span(kernels).first(shown_of(kernels.size(), all))) {
     table.add({to_text(kernel.time), percent_of(kernel.time, inspection.summary.kernel_time),
                std::to_string(kernel.count),
-               shortened(printable(inspection.trace.timeline.names[kernel.name]))});
+               brief_signature(printable(inspection.trace.timeline.names[kernel.name]))});
   }
   fmt::print("\n");
   table.print();
@@ -178,13 +161,13 @@ void write_objects(JsonWriter& json, std::string_view key, const auto& items, co
 
 void write_steps(JsonWriter& json, const TracedSteps& found) {
   if (!found.steps.empty()) {
-    const Spread spread = spread_of(found.steps);
+    const StepTime spread = spread_of(found);
     json.member("process", found.process);
     json.member("device", found.device);
     json.member("steps_from", name_of(found.source));
-    write_time(json, "step_us", spread.median);
-    write_time(json, "step_us_min", spread.least);
-    write_time(json, "step_us_max", spread.most);
+    write_microseconds(json, "step_us", spread.median);
+    write_microseconds(json, "step_us_min", spread.low);
+    write_microseconds(json, "step_us_max", spread.high);
   }
   write_objects(json, "steps", found.steps, [&](const TracedStep& step) {
     json.member("number", step.number);

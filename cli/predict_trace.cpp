@@ -25,21 +25,13 @@ void save_timeline(const Timeline& timeline, const std::string& path) {
   write_file(path, json.text());
 }
 
-std::string shortened(std::string name) {
-  constexpr std::size_t longest = 40;
-  if (name.size() <= longest) return name;
-  std::size_t end = longest - 3;
-  while ((name[end] & 0xC0) == 0x80) --end;  // not within a character
-  return name.substr(0, end) + "...";
-}
-
 void print_kernels(const TraceForecast& forecast, bool all) {
+  constexpr std::size_t longest_name = 40;
   const std::vector<KernelGroup> groups = kernel_groups(forecast);
   Table table("llrrrl");
   table.add({"Largest kernels", "work", "count", "total", "of limit", "limit"});
-  for (const KernelGroup& group :
-       std::span(groups).first(all ? groups.size() : std::min(groups.size(), listed_rows))) {
-    table.add({"  " + (all ? group.op : shortened(group.op)), group.work,
+  for (const KernelGroup& group : std::span(groups).first(shown_of(groups.size(), all))) {
+    table.add({"  " + (all ? group.op : shortened(group.op, longest_name)), group.work,
                std::to_string(group.count), to_text(group.time),
                group.limit
                    ? fmt::format("{:.0f}%", 100 * std::min(group.limit->time / group.time, 1.0))
@@ -103,8 +95,7 @@ void print_json(const TracedJob& job, const Forecast& before, const TraceForecas
   json.object([&] {
     write_machine_names(json, after.machine);
     write_breakdown(json, after.prediction.breakdown);
-    write_microseconds(json, "step_us_low", after.prediction.step_low);
-    write_microseconds(json, "step_us_high", after.prediction.step_high);
+    write_step_range(json, after.prediction.step_low, after.prediction.step_high);
     const StepTime spread = spread_of(job.steps());
     json.member("recorded_steps", job.steps().steps.size());
     write_microseconds(json, "recorded_step_us", spread.median);

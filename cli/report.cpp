@@ -35,8 +35,7 @@ void add_machine(Table& table, const Machine& machine) {
 std::string steps_text(int steps) { return fmt::format("{} step{}", steps, steps == 1 ? "" : "s"); }
 
 void print_notes(const Program& program, const Prediction& prediction, bool all) {
-  const std::size_t shown =
-      all ? program.notes.size() : std::min(program.notes.size(), listed_rows);
+  const std::size_t shown = shown_of(program.notes.size(), all);
   for (const std::string& note : std::span(program.notes).first(shown)) fmt::print("{}\n", note);
   if (shown < program.notes.size())
     fmt::print("And {} more; --all lists them.\n", program.notes.size() - shown);
@@ -85,8 +84,22 @@ std::string signed_percent(Share share) { return fmt::format("{:+.1f}%", 100 * s
 
 std::string signed_time(Seconds time) { return (time.value > 0 ? "+" : "") + to_text(time); }
 
+std::string time_or_dash(std::optional<Seconds> time) { return time ? to_text(*time) : "-"; }
+
+std::string shortened(std::string name, std::size_t longest) {
+  if (name.size() <= longest) return name;
+  std::size_t end = longest - 3;
+  while ((name[end] & 0xC0) == 0x80) --end;  // not within a character
+  return name.substr(0, end) + "...";
+}
+
 void write_microseconds(JsonWriter& json, std::string_view key, Seconds time) {
   json.member(key, real(to_nanoseconds(time).count) / 1000);
+}
+
+void write_step_range(JsonWriter& json, Seconds low, Seconds high) {
+  write_microseconds(json, "step_us_low", low);
+  write_microseconds(json, "step_us_high", high);
 }
 
 void write_machine_names(JsonWriter& json, const Machine& machine) {
@@ -110,8 +123,7 @@ void write_breakdown(JsonWriter& json, const Breakdown& breakdown) {
 
 void write_prediction_summary(JsonWriter& json, const Prediction& prediction) {
   write_breakdown(json, prediction.breakdown);
-  write_microseconds(json, "step_us_low", prediction.step_low);
-  write_microseconds(json, "step_us_high", prediction.step_high);
+  write_step_range(json, prediction.step_low, prediction.step_high);
   json.member("peak_bytes", prediction.peak_memory.value);
   json.member("parameters", prediction.parameters);
   if (prediction.steps_after_nan) json.member("steps_after_nan", *prediction.steps_after_nan);

@@ -137,8 +137,7 @@ void write_row(JsonWriter& json, const SweepRow& row) {
   json.member("host", row.host);
   json.member("host_source", row.host_source);
   write_breakdown(json, row.breakdown);
-  write_microseconds(json, "step_us_low", row.step_low);
-  write_microseconds(json, "step_us_high", row.step_high);
+  write_step_range(json, row.step_low, row.step_high);
   json.member("ratio", row.ratio);
   json.member("largest_part", name_of(row.largest_part()));
   write_texts(json, "notes", row.notes);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/statistics.hpp"
+#include "sim/lift/operators.hpp"
 
 namespace stepcast {
 namespace {
@@ -16,10 +17,6 @@ constexpr Nanoseconds clock_slack{2'000};
 constexpr Nanoseconds prompt{25'000};
 // The queue holds about a thousand small launches, and fewer with many arguments.
 constexpr int long_queue = 200;
-
-bool has(std::string_view name, std::string_view part) {
-  return name.find(part) != std::string_view::npos;
-}
 
 // Goes through the calls in order, knowing at each what every stream has been given.
 class Walk {
@@ -56,7 +53,7 @@ class Walk {
   void record_or_wait(EventId call) {
     Thread& thread = threads_[events_[call].lane];
     const EventFacts& facts = trace_.facts[call];
-    if (!has(name_of(call), "Wait")) {
+    if (!mentions(name_of(call), {"Wait"})) {
       thread.recorded = thread.stream != none ? given_[thread.stream].last : none;
     } else if (facts.stream != none && facts.awaited_stream != none) {
       Stream& stream = given_[facts.stream];
@@ -70,14 +67,14 @@ class Walk {
     const EventFacts& facts = trace_.facts[call];
     const Nanoseconds returned = events_[call].end + clock_slack;
     Dependency& sync = found_[call];
-    if (has(name_of(call), "Event")) {
+    if (mentions(name_of(call), {"Event"})) {
       sync.awaited = facts.awaited_stream != none ? recorded_work(facts) : awaited_event(call);
       if (!ends_by(sync.awaited, returned)) sync.awaited = none;
       return;
     }
 
     const LaneId named = facts.stream != none ? facts.stream : threads_[events_[call].lane].stream;
-    const bool is_of_stream = has(name_of(call), "Stream");
+    const bool is_of_stream = mentions(name_of(call), {"Stream"});
     if (is_of_stream && named != none && ends_by(given_[named].last, returned))
       sync.awaited = given_[named].last;
     // With no record, a stream that ends just as the call returns is the one that it waited for.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/rewrite/lifted/rewrites.hpp"
 #include "sim/what_if/faster_host.hpp"
 #include "sim/what_if/workload_evidence.hpp"
 #include "sim/what_if/workload_options.hpp"
@@ -11,11 +12,7 @@ namespace {
 
 Effect speed_up_host(double factor, Scenario& scenario) {
   scenario.machine.host = with_faster_cpu(std::move(scenario.machine.host), factor);
-  for (Command& command : scenario.program.cycle) {
-    command.dispatch = command.dispatch * (1 / factor);
-    if (auto* work = std::get_if<CpuWork>(&command.action))
-      work->duration = work->duration * (1 / factor);
-  }
+  scale_host_time(1 / factor, scenario.program);
   return {
       .change = Change::host,
       .applies = true,

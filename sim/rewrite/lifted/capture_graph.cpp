@@ -47,15 +47,16 @@ Effect capture_graph(ChangedJob& changed) {
   Nanoseconds host;
   Tally splits;
   bool has_launched = false;
-  Tally since_launch;
+  std::vector<const Origin*> syncs;  // since the last launch, so they split it if another follows
   for (Command& command : program.cycle) {
     if (!is_launch(command)) {
       if (has_launched && command.observed && command.observed->wake)
-        since_launch.add(job.origin_of(command));
+        syncs.push_back(&job.origin_of(command));
       continue;
     }
     has_launched = true;
-    splits = since_launch;
+    for (const Origin* sync : syncs) splits.add(*sync);
+    syncs.clear();
     host += std::exchange(command.dispatch, {}) + observed_of(command).call;
     command.observed = as_node(observed_of(command), gpu_kind(command));
   }

@@ -41,7 +41,7 @@ class Tally {
   int count() const { return count_; }
   Seconds time() const { return time_; }
 
-  // The few with the most time, such as "aten::item in train.py(12): step (2 times)".
+  // The few with the most time, such as "aten::item in train.py(12): step ×2".
   std::string largest() const;
 
  private:
