@@ -1,4 +1,5 @@
 find_package(imgui REQUIRED)
+find_package(implot REQUIRED)
 find_package(glfw3 REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(PNG REQUIRED)
@@ -9,29 +10,24 @@ stepcast_library(gui
   look/slider.cpp
   look/text.cpp
   look/theme.cpp
-  panels/contributions.cpp
-  panels/controls.cpp
-  panels/layout.cpp
+  look/transcript.cpp
+  look/widgets.cpp
+  panels/advice.cpp
+  panels/desk.cpp
   panels/step_parts.cpp
   panels/summary.cpp
-  panels/timeline.cpp
-  platform/renderer.cpp
-  platform/screenshot.cpp
-  platform/window.cpp
+  panels/what_if.cpp
+  state/advisor.cpp
   state/chart.cpp
-  state/details.cpp
-  state/study.cpp
-  state/ticks.cpp
-  state/time_view.cpp
-  state/workbench.cpp
-  timeline/legend.cpp
-  timeline/navigation.cpp
-  timeline/rows.cpp
-  timeline/ruler.cpp
-  timeline/tooltip.cpp
-  timeline/track.cpp)
+  state/pairing.cpp
+  state/run.cpp
+  state/source.cpp
+  state/study.cpp)
+foreach(folder lessons platform shell timeline views)
+  add_subdirectory(${folder})
+endforeach()
 target_link_libraries(stepcast_gui
-  PUBLIC stepcast::sim imgui::imgui
+  PUBLIC stepcast::sim imgui::imgui implot::implot
   PRIVATE glfw OpenGL::OpenGL OpenGL::EGL PNG::PNG)
 
 # The fonts come from the environment. Without them, the workbench uses ImGui's own.

@@ -17,6 +17,8 @@ struct Overrides {
   std::vector<Setting> settings;
   // For a command that runs or edits the workload itself: what-ifs, which become its options.
   Changes as_options;
+
+  bool operator==(const Overrides&) const = default;
 };
 
 struct Input {

@@ -31,6 +31,11 @@ NameId Names::add(std::string_view name) {
   return id;
 }
 
+NameId Names::find(std::string_view name) const {
+  const auto known = ids_.find(name);
+  return known != ids_.end() ? known->second : none;
+}
+
 Timeline empty_timeline(const Program& program) {
   Timeline timeline{.steps_per_cycle = program.steps_per_cycle};
   for (const std::string& name : program.threads) timeline.lanes.push_back({name, false});

@@ -20,6 +20,7 @@ using NameId = int;
 class Names {
  public:
   NameId add(std::string_view name);
+  NameId find(std::string_view name) const;  // none, if it was never added
   const std::string& operator[](NameId id) const { return names_[id]; }
   int size() const { return static_cast<int>(names_.size()); }
 

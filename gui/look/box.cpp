@@ -47,7 +47,7 @@ void paint_box(Box box, Swatch swatch, Side side) {
   if (box.width() >= px(3)) box.left += 1;
   box.right = std::max(box.right, box.left + 1);
 
-  if (side == Side::measured) {
+  if (side == Side::reference) {
     fill(box, swatch.hatched ? faded(swatch.colour, 0.25F) : swatch.colour);
   } else {
     if (!swatch.hatched) fill(box, faded(swatch.colour, box.width() < px(5) ? 0.35F : 0.14F));
@@ -66,11 +66,11 @@ void label_box(Box box, Swatch swatch, Side side, std::initializer_list<std::str
     if (swatch.hatched) {  // stripes behind letters are hard to read
       ImGui::GetWindowDrawList()->AddRectFilled({left - px(4), box.middle() - px(8)},
                                                 {left + width + px(4), box.middle() + px(8)},
-                                                palette::card, px(3));
+                                                palette().card, px(3));
     }
-    const bool on_colour = side == Side::measured && !swatch.hatched;
+    const bool on_colour = side == Side::reference && !swatch.hatched;
     paint_text({left, box.middle()}, label, font::caption,
-               on_colour ? palette::backdrop : palette::text);
+               on_colour ? palette().ink : palette().text);
     return;
   }
 }
@@ -86,7 +86,7 @@ void legend_entry(Swatch swatch, Side side, bool starts_line) {
   const ImVec2 at = ImGui::GetCursorScreenPos();
   const Box box{at.x - 1, at.y + px(1), at.x + side_length, at.y + px(1) + side_length};
   paint_box(box, swatch, side);
-  paint_text({at.x + indent, box.middle()}, swatch.label, font::caption, palette::quiet_text);
+  paint_text({at.x + indent, box.middle()}, swatch.label, font::caption, palette().quiet_text);
   ImGui::Dummy(size);
 }
 

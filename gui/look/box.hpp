@@ -4,21 +4,12 @@
 #include <string_view>
 
 #include "gui/look/palette.hpp"
-#include "gui/state/study.hpp"
+#include "gui/look/transcript.hpp"
+#include "gui/state/pairing.hpp"
 
 namespace stepcast {
 
-struct Box {
-  float left{};
-  float top{};
-  float right{};
-  float bottom{};
-
-  float width() const { return right - left; }
-  float middle() const { return (top + bottom) / 2; }
-};
-
-// What is predicted is outlined and what is measured is filled, so neither relies on colour.
+// The forecast is outlined and its reference is filled, so neither relies on colour.
 void paint_box(Box box, Swatch swatch, Side side);
 
 // Writes inside the box the first of the labels that fits, if any does.

@@ -1,39 +1,87 @@
 #include "gui/look/palette.hpp"
 
+#include "gui/look/theme.hpp"
+
 namespace stepcast {
 namespace {
 
-Swatch kernel_swatch(Phase phase) {
-  switch (phase) {
-    case Phase::forward: return {palette::sky, "forward"};
-    case Phase::loss: return {palette::pearl, "loss"};
-    case Phase::backward: return {palette::blue, "backward"};
-    case Phase::optimizer: return {palette::green, "optimizer"};
-    default: return {palette::grey, "other kernels"};
-  }
-}
+constexpr Palette dark{.backdrop = rgb(0x11151c),
+                       .card = rgb(0x1a202a),
+                       .control = rgb(0x283040),
+                       .control_hovered = rgb(0x354055),
+                       .rule = rgb(0x2d3645),
+                       .text = rgb(0xe6ebf2),
+                       .quiet_text = rgb(0x97a3b6),
+                       .ink = rgb(0x0b0e14),
+                       .sky = rgb(0x8ccdf5),
+                       .blue = rgb(0x4a8fe0),
+                       .green = rgb(0x3dbd96),
+                       .yellow = rgb(0xece28a),
+                       .orange = rgb(0xe6a23c),
+                       .vermilion = rgb(0xdb6a3f),
+                       .purple = rgb(0xcc86b3),
+                       .pearl = rgb(0xdfe4ec),
+                       .grey = rgb(0x78859b),
+                       .accent = rgb(0x8ccdf5),
+                       .gain = rgb(0x5ccfaa),
+                       .warning = rgb(0xe6a23c)};
+
+constexpr Palette light{.backdrop = rgb(0xe6eaf0),
+                        .card = rgb(0xffffff),
+                        .control = rgb(0xe9edf3),
+                        .control_hovered = rgb(0xd3dae5),
+                        .rule = rgb(0xdde2ea),
+                        .text = rgb(0x1a2230),
+                        .quiet_text = rgb(0x556175),
+                        .ink = rgb(0x0b0e14),
+                        .sky = rgb(0x6fbdec),
+                        .blue = rgb(0x3d84d6),
+                        .green = rgb(0x22a880),
+                        .yellow = rgb(0xd6c544),
+                        .orange = rgb(0xe0921a),
+                        .vermilion = rgb(0xd55e30),
+                        .purple = rgb(0xc676a8),
+                        .pearl = rgb(0xb9c2d0),
+                        .grey = rgb(0x7d899d),
+                        .accent = rgb(0x1663b8),
+                        .gain = rgb(0x00704f),
+                        .warning = rgb(0x9c5200)};
 
 }  // namespace
 
+const Palette& palette_of(Shade shade) { return shade == Shade::dark ? dark : light; }
+
+const Palette& palette() { return palette_of(shade()); }
+
+Swatch swatch_of(Phase phase) {
+  switch (phase) {
+    case Phase::forward: return {palette().sky, "forward"};
+    case Phase::loss: return {palette().pearl, "loss"};
+    case Phase::backward: return {palette().blue, "backward"};
+    case Phase::optimizer: return {palette().green, "optimizer"};
+    default: return {palette().grey, "other kernels"};
+  }
+}
+
 Swatch swatch_of(const Event& event) {
   switch (event.kind) {
-    case EventKind::prepare: return {palette::orange, "prepare"};
-    case EventKind::cpu_work: return {palette::pearl, "CPU work"};
+    case EventKind::prepare: return {palette().orange, "prepare"};
+    case EventKind::cpu_work: return {palette().pearl, "CPU work"};
     case EventKind::dispatch:
     case EventKind::launch_call:
-    case EventKind::event_call: return {palette::yellow, "launch"};
+    case EventKind::event_call: return {palette().yellow, "launch"};
     case EventKind::sync_call:
-    case EventKind::thread_wait: return {palette::grey, "wait"};
+    case EventKind::thread_wait: return {palette().grey, "wait"};
     case EventKind::copy_call:
-    case EventKind::copy: return {palette::purple, "copy"};
-    default: return kernel_swatch(event.phase);
+    case EventKind::copy: return {palette().purple, "copy"};
+    default: return swatch_of(event.phase);
   }
 }
 
 Swatch swatch_of(Part part) {
-  constexpr EnumMap<Part, Colour> colours{{palette::blue, palette::purple, palette::orange,
-                                           palette::yellow, palette::vermilion, palette::purple,
-                                           palette::grey, palette::pearl, palette::pearl}};
+  const EnumMap<Part, Colour> colours{{palette().blue, palette().purple, palette().orange,
+                                           palette().yellow, palette().vermilion, palette().purple,
+                                           palette().grey, palette().pearl, palette().pearl}};
   return {.colour = colours[part], .label = label_of(part), .hatched = is_idle(part)};
 }
 

@@ -16,32 +16,40 @@ constexpr Colour faded(Colour colour, float opacity) {
   return (colour & ~IM_COL32_A_MASK) | (static_cast<Colour>(255 * opacity) << IM_COL32_A_SHIFT);
 }
 
-namespace palette {
+struct Palette {
+  Colour backdrop;
+  Colour card;
+  Colour control;
+  Colour control_hovered;
+  Colour rule;
+  Colour text;
+  Colour quiet_text;
+  Colour ink;  // of text on one of the hues
 
-constexpr Colour backdrop = rgb(0x11151c);
-constexpr Colour card = rgb(0x1a202a);
-constexpr Colour control = rgb(0x283040);
-constexpr Colour control_hovered = rgb(0x354055);
-constexpr Colour rule = rgb(0x2d3645);
-constexpr Colour text = rgb(0xe6ebf2);
-constexpr Colour quiet_text = rgb(0x97a3b6);
+  // Okabe and Ito's hues, which stay apart under the common kinds of colour blindness, adjusted
+  // to the ground. Computing is cool, and what holds it up is warm.
+  Colour sky;
+  Colour blue;
+  Colour green;
+  Colour yellow;
+  Colour orange;
+  Colour vermilion;
+  Colour purple;
+  Colour pearl;
+  Colour grey;
 
-// Okabe and Ito's hues, which stay apart under the common kinds of colour blindness, adjusted
-// for a dark ground. Computing is cool, and what holds it up is warm.
-constexpr Colour sky = rgb(0x8ccdf5);
-constexpr Colour blue = rgb(0x4a8fe0);
-constexpr Colour green = rgb(0x3dbd96);
-constexpr Colour yellow = rgb(0xece28a);
-constexpr Colour orange = rgb(0xe6a23c);
-constexpr Colour vermilion = rgb(0xdb6a3f);
-constexpr Colour purple = rgb(0xcc86b3);
-constexpr Colour pearl = rgb(0xdfe4ec);
-constexpr Colour grey = rgb(0x78859b);
+  // These are legible as text on a card.
+  Colour accent;
+  Colour gain;
+  Colour warning;
+};
 
-constexpr Colour accent = sky;
-constexpr Colour warning = orange;
+enum class Shade { dark, light };
+constexpr auto names_of(Shade /*tag*/) { return names("dark", "light"); }
 
-}  // namespace palette
+const Palette& palette_of(Shade shade);
+// That of the current Theme.
+const Palette& palette();
 
 // A colour and the word for it in a legend. A gap is hatched in the colour of what caused it.
 struct Swatch {
@@ -53,6 +61,7 @@ struct Swatch {
 };
 
 Swatch swatch_of(const Event& event);
+Swatch swatch_of(Phase phase);  // of a kernel
 Swatch swatch_of(Part part);
 
 }  // namespace stepcast

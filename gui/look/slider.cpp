@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "gui/look/text.hpp"
+#include "gui/look/transcript.hpp"
 
 namespace stepcast {
 namespace {
@@ -32,11 +33,11 @@ void paint_track(float from, float to, float y, float knob, float mark, bool is_
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   const float knob_x = std::lerp(from, to, knob);
   const float mark_x = std::round(std::lerp(from, to, mark));
-  canvas.AddRectFilled({from, y - px(2)}, {to, y + px(2)}, palette::control_hovered, px(2));
+  canvas.AddRectFilled({from, y - px(2)}, {to, y + px(2)}, palette().control_hovered, px(2));
   canvas.AddRectFilled({std::min(mark_x, knob_x), y - px(2)}, {std::max(mark_x, knob_x), y + px(2)},
-                       palette::blue);
-  canvas.AddRectFilled({mark_x - px(1), y - px(5)}, {mark_x + px(1), y + px(5)}, palette::grey);
-  canvas.AddCircleFilled({knob_x, y}, px(is_hot ? 7 : 6), palette::accent);
+                       palette().blue);
+  canvas.AddRectFilled({mark_x - px(1), y - px(5)}, {mark_x + px(1), y + px(5)}, palette().grey);
+  canvas.AddCircleFilled({knob_x, y}, px(is_hot ? 6.5F : 5.5F), palette().accent);
 }
 
 }  // namespace
@@ -51,17 +52,19 @@ bool slider(const char* label, const std::string& value_text, double& value,
   const float width = ImGui::GetContentRegionAvail().x;
   const float from = at.x + px(6);
   const float to = at.x + width - px(6);
-  paint_text({at.x, at.y + px(8)}, label, font::body, palette::quiet_text);
-  paint_text({at.x + width - width_of(value_text, font::body), at.y + px(8)}, value_text,
-             font::body, palette::text);
+  paint_text({at.x, at.y + px(7)}, label, font::caption, palette().quiet_text);
+  paint_text({at.x + width - width_of(value_text, font::caption), at.y + px(7)}, value_text,
+             font::caption, palette().text);
 
   const double before = value;
-  ImGui::SetCursorScreenPos({at.x, at.y + px(17)});
-  ImGui::InvisibleButton(label, {width, px(16)});
+  ImGui::SetCursorScreenPos({at.x, at.y + px(15)});
+  ImGui::InvisibleButton(label, {width, px(14)});
+  transcribe_control(label);
   if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) {
     value = value_at(std::clamp((ImGui::GetMousePos().x - from) / (to - from), 0.0F, 1.0F), range);
   }
-  paint_track(from, to, std::round(at.y + px(25)), position_of(value, range),
+  if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) value = range.marked;
+  paint_track(from, to, std::round(at.y + px(22)), position_of(value, range),
               position_of(range.marked, range), ImGui::IsItemHovered() || ImGui::IsItemActive());
   return value != before;
 }

@@ -11,7 +11,7 @@ template <class Value>
 struct SliderRange {
   Value least;
   Value most;
-  Value marked;  // has a tick, and draws a nearby knob onto itself
+  Value marked;  // has a tick, and draws a nearby knob onto itself; a right click returns to it
 };
 
 // Returns whether it changed the value, which it rounds to three digits.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "gui/look/palette.hpp"
@@ -8,15 +9,22 @@
 namespace stepcast {
 
 // Text as an item of ImGui's layout.
-void write(std::string_view text, Font font = font::body, Colour colour = palette::text);
+void write(std::string_view text, Font font = font::body, Colour colour = palette().text);
 void write_right_aligned(std::string_view text, Font font = font::body,
-                         Colour colour = palette::text);
-// Quiet, and wrapped at the window's edge.
-void write_note(std::string_view text, Colour colour = palette::quiet_text);
+                         Colour colour = palette().text);
+void write_wrapped(std::string_view text, Font font = font::body, Colour colour = palette().text);
+// Small, and wrapped.
+void write_note(std::string_view text, Colour colour = palette().quiet_text);
+// On one line. What does not fit gives way to an ellipsis, and shows under the pointer.
+void write_shortened(std::string_view text, Font font = font::body, Colour colour = palette().text);
+
+// A tooltip for the item that ImGui was given last.
+void hint(std::string_view text);
 
 // Text at a place of the caller's choosing, centred on `at.y`. Returns its width.
 float paint_text(ImVec2 at, std::string_view text, Font font, Colour colour);
 
+std::string shortened_to(float width, std::string_view text, Font font);
 float width_of(std::string_view text, Font font);
 
 }  // namespace stepcast

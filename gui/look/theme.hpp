@@ -4,9 +4,11 @@
 
 #include <filesystem>
 
+#include "gui/look/palette.hpp"
+
 namespace stepcast {
 
-// An ImGui context in stepcast's fonts and colours, for as long as this lives.
+// An ImGui and an ImPlot context in stepcast's fonts and colours, for as long as this lives.
 class Theme {
  public:
   // ImGui's own font stands in for any that the folder lacks.
@@ -18,6 +20,10 @@ class Theme {
 
 // Between frames only. At a scale of two, everything is twice as many pixels across.
 void set_display_scale(float scale);
+
+// Dark, until it is set. It takes effect at once, and outlasts a Theme.
+void set_shade(Shade shade);
+Shade shade();
 
 // A length given for a display of ordinary density, on this one.
 inline float px(float length) { return length * ImGui::GetStyle().FontScaleDpi; }

@@ -1,17 +1,14 @@
 #pragma once
 
-#include "gui/state/workbench.hpp"
+// The panels of a desk, beside the timeline and the views. Each draws into the current window.
+
+#include "gui/panels/desk.hpp"
 
 namespace stepcast {
 
-// Draws the whole display. Call it between ImGui's NewFrame and Render.
-void draw_workbench(Workbench& workbench);
-
-// Each panel fills the current ImGui window, and keeps no state of its own.
-void draw_controls(Workbench& workbench);
-void draw_summary(const Study& study);
+void draw_what_if(Desk& desk);
+void draw_summary(Study& study);
 void draw_step_parts(const Study& study);
-void draw_timeline(Study& study);
-void draw_contributions(const Study& study);
+void draw_advice(Study& study, const Advisor& advisor);
 
 }  // namespace stepcast

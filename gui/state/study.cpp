@@ -1,96 +1,176 @@
 #include "gui/state/study.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "sim/lower.hpp"
+#include <algorithm>
+#include <atomic>
 
 namespace stepcast {
 namespace {
 
-std::vector<CommandTime> kernels_by_time(const Timeline& timeline) {
-  std::vector<CommandTime> kernels = command_times(timeline);
-  std::erase_if(kernels, [](const CommandTime& command) { return !command.is_kernel; });
-  std::ranges::stable_sort(kernels, std::greater{}, &CommandTime::time);
-  return kernels;
+int next_revision() {
+  static std::atomic<int> last;
+  return ++last;
+}
+
+// A recording's own settings are the ones to return to. A workload has none but those it was given.
+Choices home_of(const Source& source, const Choices& opened) {
+  return source.recording ? Choices{} : Choices{.overrides = opened.overrides};
 }
 
 }  // namespace
 
-Study::Study(std::string name, Input input)
-    : name_(std::move(name)),
-      input_(std::move(input)),
-      baseline_(input_.capture ? input_.capture->scenario : input_.scenario),
-      stock_machine_(input_.scenario.machine) {
-  charts_[Side::measured] = chart_of(timeline(Side::measured));
-  adopt(scenario());
-  opening_cycle_ = chart(Side::predicted).cycle.length();
+template <class Edit>
+void Study::change_runs(const Edit& edit) {
+  const std::string selected = selection_.pair != nullptr ? selection_.pair->facts().name : "";
+  edit();
+  pairing_ = Pairing(*run_, run(Side::reference));
+  revision_ = next_revision();
+
+  const std::vector<KernelPair>& pairs = pairing_.pairs();
+  const auto same = std::ranges::find_if(
+      pairs, [&](const KernelPair& pair) { return pair.facts().name == selected; });
+  select(same != pairs.end() ? &*same : nullptr);
 }
 
-void Study::change(const Workload& workload) {
-  // A capture's own program may be from another version, and is the one that was measured.
-  try_scenario({.workload = workload,
-                .program = workload == baseline_.workload ? baseline_.program : lower(workload),
-                .machine = scenario().machine});
+Study::Study(Source source, const Choices& choices)
+    : source_(std::move(source)),
+      home_(home_of(source_, choices)),
+      history_(choices),
+      baseline_choices_(home_) {
+  change_runs([&] {
+    adopt(source_.forecast(choices));
+    references_[Reference::baseline] = choices == home_ ? run_ : run_of(source_.forecast(home_));
+    references_[Reference::recording] = source_.recording;
+  });
 }
 
-void Study::change(const Machine& machine) {
-  try_scenario(
-      {.workload = scenario().workload, .program = scenario().program, .machine = machine});
+void Study::choose(const Choices& choices) {
+  drag_to(choices);
+  release();
 }
 
-void Study::choose_gpu(const Gpu& gpu) {
-  change(Machine{.gpu = gpu, .host = scenario().machine.host});
-  if (refusal_.empty()) stock_machine_.gpu = gpu;
+void Study::drag_to(const Choices& choices) {
+  if (choices == history_.now()) return;
+  change_runs([&] {
+    if (!try_forecast(choices)) return;
+    is_dragging_ ? history_.amend(choices) : history_.push(choices);
+    is_dragging_ = true;
+  });
 }
 
-void Study::reset() {
-  try_scenario(baseline_);
-  stock_machine_ = baseline_.machine;
+void Study::undo() {
+  if (!can_undo()) return;
+  change_runs([&] {
+    if (try_forecast(*history_.before())) history_.undo();
+  });
 }
 
-const Timeline& Study::timeline(Side side) const {
-  static const Timeline nothing;
-  if (side == Side::predicted) return prediction_.timeline;
-  return input_.capture ? input_.capture->measurement.timeline : nothing;
+void Study::redo() {
+  if (!can_redo()) return;
+  change_runs([&] {
+    if (try_forecast(*history_.after())) history_.redo();
+  });
 }
 
-const Op* Study::op_of(Side side, int command) const {
-  if (command == none) return nullptr;
-  const Program& program = side == Side::predicted ? scenario().program : baseline_.program;
-  const auto* launch = std::get_if<Launch>(&program.cycle[command].action);
-  return launch != nullptr ? &launch->op : nullptr;
+void Study::reload(Source source) {
+  auto forecast = source.forecast(choices());
+  SharedRun baseline = references_[Reference::baseline];
+  if (!is_pinned_) baseline = run_of(source.forecast(baseline_choices_));
+  change_runs([&] {
+    source_ = std::move(source);
+    adopt(std::move(forecast));
+    references_[Reference::baseline] = std::move(baseline);
+    references_[Reference::recording] = source_.recording;
+  });
 }
 
-void Study::try_scenario(Scenario wanted) {
+void Study::pin_baseline() {
+  change_runs([&] {
+    references_[Reference::baseline] = run_;
+    baseline_choices_ = choices();
+    is_pinned_ = true;
+    wanted_reference_ = Reference::baseline;
+  });
+}
+
+void Study::overlay(SharedRun run) {
+  change_runs([&] {
+    references_[Reference::overlay] = std::move(run);
+    wanted_reference_ = Reference::overlay;
+  });
+}
+
+Reference Study::reference() const {
+  if (wanted_reference_) return *wanted_reference_;
+  // A trace's recording has the profiler in it, so it says little of what a change buys.
+  const bool is_changed = choices() != baseline_choices_;
+  if (source_.recording && !(source_.is_trace() && is_changed)) return Reference::recording;
+  return is_changed ? Reference::baseline : Reference::nothing;
+}
+
+void Study::hold_against(Reference reference) {
+  change_runs([&] { wanted_reference_ = reference; });
+}
+
+std::string_view Study::label(Side side) const {
+  if (side == Side::reference) return label(reference());
+  return reference() == Reference::baseline ? "what-if" : "predicted";
+}
+
+std::string_view Study::label(Reference reference) const {
+  constexpr std::array labels{"baseline", "measured", "recorded", "later trace"};
+  const Run* held = run(reference);
+  return held != nullptr ? labels.at(static_cast<std::size_t>(held->provenance)) : "nothing";
+}
+
+bool Study::shows_error() const {
+  const Run* held = run(Side::reference);
+  if (held == nullptr) return false;
+  return held->provenance == Provenance::later ||
+         (held->provenance == Provenance::measured && !is_stale());
+}
+
+bool Study::is_stale() const {
+  const Run* held = run(Side::reference);
+  if (held == nullptr) return false;
+  if (held->provenance == Provenance::recorded) return choices() != Choices{};
+  return held->provenance == Provenance::measured &&
+         (held->workload != run_->workload || held->machine != run_->machine ||
+          !choices().changes.kernels.empty());
+}
+
+void Study::select(const Spot& spot) {
+  const Timeline& timeline = *run(spot.side)->timeline;
+  select(spot.block.is_gap() ? nullptr
+                             : pairing_.pair_of(spot.side, timeline.events[spot.block.event].name));
+  selection_.spot = spot;
+}
+
+void Study::select(const KernelPair* pair) {
+  selection_.pair = pair;
+  selection_.spot.reset();
+}
+
+bool Study::try_forecast(const Choices& choices) {
   try {
-    adopt(std::move(wanted));
-    refusal_.clear();
+    adopt(source_.forecast(choices));
+    return true;
   } catch (const InputError& error) {
     refusal_ = error.what();
+    return false;
   }
 }
 
-void Study::adopt(Scenario wanted) {
-  prediction_ = predict(wanted.program, wanted.machine);
-  input_.scenario = std::move(wanted);
-  if (input_.capture) comparison_ = compare(prediction_, input_.capture->measurement);
-  largest_kernels_ = kernels_by_time(prediction_.timeline);
-  charts_[Side::predicted] = chart_of(prediction_.timeline);
-  pointer = {};  // its event was of the old prediction
-  bound_view();
+void Study::adopt(std::shared_ptr<const TraceForecast> forecast) {
+  run_ = run_of(forecast);
+  forecast_ = std::move(forecast);
+  refusal_.clear();
 }
 
-// Home never shows less than it did at first, so that a step that gets faster is seen to shrink.
-void Study::bound_view() {
-  Nanoseconds longest_cycle = opening_cycle_;
-  Interval content;
-  for (const Chart& chart : charts_.values) {
-    longest_cycle = std::max(longest_cycle, chart.cycle.length());
-    content = {.start = std::min(content.start, chart.extent.start),
-               .end = std::max(content.end, chart.extent.end)};
-  }
-  const Nanoseconds margin{longest_cycle.count / 25};
-  view.set_bounds({.start = Nanoseconds{} - margin, .end = longest_cycle + margin}, content);
+std::string error_text(Seconds forecast, Seconds reference) {
+  if (reference.value <= 0) return "-";
+  return fmt::format("{:+.1f}%", 100 * (forecast / reference - 1));
 }
 
 }  // namespace stepcast

@@ -3,18 +3,21 @@
 #include <optional>
 #include <string>
 
-#include "gui/state/chart.hpp"
-#include "gui/state/time_view.hpp"
-#include "sim/analysis/comparison.hpp"
-#include "sim/input.hpp"
+#include "gui/state/history.hpp"
+#include "gui/state/pairing.hpp"
+#include "gui/state/source.hpp"
 
 namespace stepcast {
 
-enum class Side { predicted, measured };
-constexpr auto names_of(Side /*tag*/) { return names("predicted", "measured"); }
-
-constexpr Side other(Side side) {
-  return side == Side::predicted ? Side::measured : Side::predicted;
+// What the forecast can be held against.
+enum class Reference {
+  nothing,
+  baseline,   // an earlier forecast
+  recording,  // the input's own
+  overlay,    // a capture or a trace that was added
+};
+constexpr auto names_of(Reference /*tag*/) {
+  return names("nothing", "baseline", "recording", "overlay");
 }
 
 // A block, and which of the two charts it is in.
@@ -23,67 +26,100 @@ struct Spot {
   Block block;
 };
 
-// What the mouse is over.
-struct Pointer {
-  std::optional<Nanoseconds> time;
-  std::optional<Spot> spot;
+// What is selected. Every view shows it, and any may change it.
+struct Selection {
+  const KernelPair* pair = nullptr;  // it outlasts a new forecast, if that has the same name
+  std::optional<Spot> spot;          // if it was made on the timeline; a new forecast clears it
+  int reveals = 0;                   // rises when the timeline should bring it into view
 };
 
-// One opened input, the scenario that it has been changed into, and all that follows from the two.
-// It knows nothing of ImGui: panels read it, and call it with what the user does.
+// One opened input, what is asked of it, and all that follows from the two. It knows nothing of
+// ImGui: panels read it, and call it with what the user does.
 class Study {
  public:
-  Study(std::string name, Input input);
+  // Throws an InputError if the choices cannot be forecast.
+  explicit Study(Source source, const Choices& choices = {});
+  Study(const Study&) = delete;
+  Study& operator=(const Study&) = delete;
+  ~Study() = default;
 
-  const std::string& name() const { return name_; }
-  const Scenario& scenario() const { return input_.scenario; }
-  // What reset() returns to: the scenario that was measured, or else the one that was opened.
-  const Scenario& baseline() const { return baseline_; }
-  // The machine before any slider moved: as opened, or with the chosen GPU.
-  const Machine& stock_machine() const { return stock_machine_; }
-  bool is_changed() const { return scenario() != baseline_; }
-  bool is_measured_with_other_settings() const {
-    return input_.capture && !input_.matches_capture();
-  }
+  const Source& source() const { return source_; }
+  const Choices& choices() const { return history_.now(); }
+  const Forecast& forecast() const { return *forecast_; }
+  // Differs, even between studies, whenever anything but the selection does: a key for caches.
+  int revision() const { return revision_; }
 
-  // Each of these predicts again before it returns.
-  void change(const Workload& workload);
-  void change(const Machine& machine);
-  void choose_gpu(const Gpu& gpu);
-  void reset();
-  // Why the last change could not be simulated, and so was not made. Empty if it was.
+  // Each of these forecasts again before it returns. If that fails, nothing changes but refusal().
+  void choose(const Choices& choices);
+  // As choose(), but all such calls until release() are undone together.
+  void drag_to(const Choices& choices);
+  void release() { is_dragging_ = false; }
+  void undo();
+  void redo();
+  void reset() { choose(home_); }
+  bool can_undo() const { return history_.before() != nullptr; }
+  bool can_redo() const { return history_.after() != nullptr; }
+  bool can_reset() const { return choices() != home_; }
   const std::string& refusal() const { return refusal_; }
 
-  const Prediction& prediction() const { return prediction_; }
-  const std::optional<Comparison>& comparison() const { return comparison_; }
-  // The predicted kernels, the longest first.
-  const std::vector<CommandTime>& largest_kernels() const { return largest_kernels_; }
+  // The same file, read again. Throws an InputError, and stays as it is, if that does not suit the
+  // choices.
+  void reload(Source source);
 
-  // With no measured events, the measured side is empty.
-  const Timeline& timeline(Side side) const;
-  const Chart& chart(Side side) const { return charts_[side]; }
-  // What a command of that side's program computes, if it launches a kernel.
-  const Op* op_of(Side side, int command) const;
+  // Until it is pinned, the baseline is the input as it opened, with no what-ifs.
+  void pin_baseline();
+  const Choices& baseline_choices() const { return baseline_choices_; }
+  const Run& baseline() const { return *references_[Reference::baseline]; }
+  void overlay(SharedRun run);
 
-  TimeView view;
-  Pointer pointer;
+  // Until the user says, the one that tells most.
+  Reference reference() const;
+  void hold_against(Reference reference);
+  const Run* run(Reference reference) const { return references_[reference].get(); }
+
+  // Null only for a reference, when there is none.
+  const Run* run(Side side) const { return side == Side::forecast ? run_.get() : run(reference()); }
+  const Run& forecast_run() const { return *run_; }
+  // Such as "predicted", "what-if", "baseline" or "measured".
+  std::string_view label(Side side) const;
+  std::string_view label(Reference reference) const;
+  // Whether the reference ran just what is forecast, so that a difference is the forecast's error.
+  bool shows_error() const;
+  // Whether the reference is a measurement of other settings than the forecast's.
+  bool is_stale() const;
+  const Pairing& pairing() const { return pairing_; }
+
+  const Selection& selection() const { return selection_; }
+  void select(const Spot& spot);
+  void select(const KernelPair* pair);  // null clears the selection
+  void reveal_selection() { ++selection_.reveals; }
 
  private:
-  void try_scenario(Scenario wanted);
-  void adopt(Scenario wanted);
-  void bound_view();
+  bool try_forecast(const Choices& choices);
+  void adopt(std::shared_ptr<const TraceForecast> forecast);
+  // Makes a change to the runs, and then pairs them again.
+  template <class Edit>
+  void change_runs(const Edit& edit);
 
-  std::string name_;
-  Input input_;
-  Scenario baseline_;
-  Machine stock_machine_;
+  Source source_;
+  Choices home_;
+  History<Choices> history_;
+  bool is_dragging_ = false;
   std::string refusal_;
 
-  Prediction prediction_;
-  std::optional<Comparison> comparison_;
-  std::vector<CommandTime> largest_kernels_;
-  EnumMap<Side, Chart> charts_;
-  Nanoseconds opening_cycle_;  // the predicted cycle's length before any change
+  std::shared_ptr<const TraceForecast> forecast_;
+  SharedRun run_;
+  Choices baseline_choices_;
+  bool is_pinned_ = false;
+  EnumMap<Reference, SharedRun> references_;
+  std::optional<Reference> wanted_reference_;
+
+  Pairing pairing_;
+  Selection selection_;
+  int revision_ = 0;
 };
+
+// Such as "+4.2%", or a dash where the reference is zero.
+std::string error_text(Seconds forecast, Seconds reference);
 
 }  // namespace stepcast

@@ -22,8 +22,8 @@ bool has_part(const Study& study, Part part) {
 
 // Work on the first line; on the second, the causes of the gaps that this step has.
 void draw_legend(const Study& study) {
-  const bool has_both_sides = !study.chart(Side::measured).tracks.empty();
-  const Side shown = has_both_sides ? Side::measured : Side::predicted;
+  const bool has_both_sides = !study.chart(Side::reference).tracks.empty();
+  const Side shown = has_both_sides ? Side::reference : Side::forecast;
 
   bool starts_line = true;
   const auto add = [&](Swatch swatch, Side side) {
@@ -37,8 +37,8 @@ void draw_legend(const Study& study) {
   if (has_both_sides) {
     ImGui::SameLine();
     ImGui::Spacing();
-    add({palette::quiet_text, "outlined: predicted"}, Side::predicted);
-    add({palette::quiet_text, "filled: measured"}, Side::measured);
+    add({palette().quiet_text, "outlined: predicted"}, Side::forecast);
+    add({palette().quiet_text, "filled: measured"}, Side::reference);
   }
 
   starts_line = true;

@@ -3,7 +3,7 @@
 // The pieces that the timeline panel is made of.
 
 #include "gui/look/box.hpp"
-#include "gui/state/details.hpp"
+#include "gui/views/details.hpp"
 #include "gui/state/study.hpp"
 
 namespace stepcast {

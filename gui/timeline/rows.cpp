@@ -49,14 +49,14 @@ void draw_row_names(std::span<const Row> rows, float left, float right) {
     const float y = (row.top + row.bottom) / 2;
     const std::string_view side = name_of(row.side);
     paint_text({right - px(10) - width_of(side, font::caption), y}, side, font::caption,
-               palette::quiet_text);
+               palette().quiet_text);
     if (i > 0 && same_lane(rows[i - 1], row)) continue;
 
     const bool has_twin = i + 1 < rows.size() && same_lane(row, rows[i + 1]);
     const float middle = has_twin ? (row.top + rows[i + 1].bottom) / 2 : y;
     const Lane& lane = row.track->lane;
-    paint_text({left, middle - px(8)}, lane.on_gpu ? "GPU" : "CPU", font::heading, palette::text);
-    paint_text({left, middle + px(8)}, lane.name, font::caption, palette::quiet_text);
+    paint_text({left, middle - px(8)}, lane.on_gpu ? "GPU" : "CPU", font::heading, palette().text);
+    paint_text({left, middle + px(8)}, lane.name, font::caption, palette().quiet_text);
   }
 }
 

@@ -32,7 +32,7 @@ void draw_block(const Block& block, Box box, const Timeline& timeline, Side side
 // The typical cycle is the one that the summary is about, so all else steps back.
 void dim_other_cycles(const Chart& chart, const Row& row, const TimeAxis& axis) {
   const Box cycle = box_of(chart.cycle, row, axis);
-  const Colour veil = faded(palette::card, 0.55F);
+  const Colour veil = faded(palette().card, 0.55F);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddRectFilled({axis.left, row.top}, {std::max(axis.left, cycle.left), row.bottom}, veil);
   canvas.AddRectFilled({std::min(cycle.right, axis.right()), row.top}, {axis.right(), row.bottom},
@@ -47,7 +47,7 @@ void draw_step_boundaries(const Chart& chart, const Row& row, const TimeAxis& ax
        time = std::ranges::upper_bound(times, *time + least_apart)) {
     const float x = std::round(axis.x_of(*time));
     ImGui::GetWindowDrawList()->AddRectFilled({x, row.top - px(3)}, {x + px(1), row.bottom + px(3)},
-                                              palette::text);
+                                              palette().text);
   }
 }
 
@@ -62,7 +62,7 @@ void ring(const Spot& spot, const Study& study, std::span<const Row> rows, const
     if (!holds_spot(row)) continue;
     const Box box = box_of(spot.block, row, axis);
     ImGui::GetWindowDrawList()->AddRect({box.left - px(1), box.top - px(2)},
-                                        {box.right + px(2), box.bottom + px(2)}, palette::text,
+                                        {box.right + px(2), box.bottom + px(2)}, palette().text,
                                         px(2), ImDrawFlags_None, px(2));
   }
 }
@@ -72,7 +72,7 @@ void ring(const Spot& spot, const Study& study, std::span<const Row> rows, const
 void draw_track(const Study& study, const Row& row, const TimeAxis& axis) {
   if (!ImGui::IsRectVisible({axis.left, row.top}, {axis.right(), row.bottom})) return;
   ImGui::GetWindowDrawList()->AddRectFilled({axis.left, row.top}, {axis.right(), row.bottom},
-                                            faded(palette::backdrop, 0.5F));
+                                            faded(palette().backdrop, 0.5F));
   for (const Block& block : row.track->visible(axis.range, axis.time_across(1.5F))) {
     draw_block(block, box_of(block, row, axis), study.timeline(row.side), row.side);
   }

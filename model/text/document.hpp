@@ -59,6 +59,8 @@ Node parse_document(const std::string& text, const std::string& source);
 struct Setting {
   std::string key;
   std::string value;
+
+  bool operator==(const Setting&) const = default;
 };
 
 Setting parse_setting(std::string_view assignment);

@@ -20,6 +20,7 @@ target_sources(stepcast_sim PRIVATE
   origins.cpp
   products.cpp
   recorded_machine.cpp
+  recorded_timeline.cpp
   recover_ops.cpp
   replay.cpp
   traced_job.cpp

@@ -27,15 +27,14 @@ std::string work_of(const Op& op) {
   return traffic != nullptr ? "moves " + to_text(traffic->read + traffic->written) : describe(op);
 }
 
-// A loop's operator pairs with its _foreach_ form, and attention with any library's.
+}  // namespace
+
 std::string paired_name(std::string_view command) {
   const std::string_view op = operator_of(command);
   if (!op.starts_with("aten::")) return std::string(op);
   if (!mentions(op, {"attention"})) return std::string(bare_name(op));
   return mentions(op, {"backward"}) ? "attention_backward" : "attention";
 }
-
-}  // namespace
 
 std::vector<KernelGroup> kernel_groups(const TraceForecast& forecast) {
   Coster cost(forecast.machine.gpu);

@@ -28,7 +28,11 @@ struct KernelGroup {
 // The largest first.
 std::vector<KernelGroup> kernel_groups(const TraceForecast& forecast);
 
-// Each operator's kernel time in one step, under names that a change of the job leaves alone.
+// A lifted command's operator, under a name that a change of the job leaves alone: a loop's
+// operator shares it with its _foreach_ form, and attention with any library's.
+std::string paired_name(std::string_view command);
+
+// Each operator's kernel time in one step, by its paired name.
 std::vector<CommandTime> operator_times(const Forecast& forecast);
 
 }  // namespace stepcast

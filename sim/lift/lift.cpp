@@ -23,11 +23,6 @@ Launch::Kind launch_kind(EventKind kind) {
   return kind == EventKind::memset ? Launch::Kind::memset : Launch::Kind::copy;
 }
 
-std::string_view label_of(const Origin& origin) {
-  if (origin.name.starts_with("triton_")) return compiled_operator;
-  return origin.op.starts_with("aten::") ? origin.op : short_kernel_name(origin.name);
-}
-
 class Lifter {
  public:
   Lifter(const Trace& trace, const Dependencies& dependencies, const Extent& extent)

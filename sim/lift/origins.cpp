@@ -4,6 +4,11 @@
 
 namespace stepcast {
 
+std::string_view label_of(const Origin& origin) {
+  if (origin.name.starts_with("triton_")) return compiled_operator;
+  return origin.op.starts_with("aten::") ? origin.op : short_kernel_name(origin.name);
+}
+
 OriginReader::OriginReader(const Trace& trace, const Names& names) : trace_(trace), names_(names) {
   for (NameId id = 0; id < names.size(); ++id) {
     const std::string& name = names[id];

@@ -5,6 +5,9 @@
 
 namespace stepcast {
 
+// What a command of this origin is called, before its number.
+std::string_view label_of(const Origin& origin);
+
 // Reads where a call came from off the scopes around it.
 class OriginReader {
  public:

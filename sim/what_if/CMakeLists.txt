@@ -3,6 +3,7 @@ target_sources(stepcast_sim PRIVATE
   advice.cpp
   axes.cpp
   changes.cpp
+  choices.cpp
   combinations.cpp
   faster_host.cpp
   remedies.cpp

@@ -4,7 +4,6 @@
 #include <ranges>
 
 namespace stepcast {
-namespace {
 
 Changes changes_of(const Combination& combination, Changes given) {
   if (std::ranges::count(combination, Change::precision, &Remedy::change) > 0)
@@ -13,8 +12,6 @@ Changes changes_of(const Combination& combination, Changes given) {
   for (const Remedy* remedy : combination) words.emplace_back(remedy->word);
   return parse_changes(words);
 }
-
-}  // namespace
 
 Combination with(Combination combination, const Remedy& remedy) {
   std::erase_if(combination, [&](const Remedy* other) { return other->change == remedy.change; });

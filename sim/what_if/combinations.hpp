@@ -18,6 +18,9 @@ using Combination = std::set<const Remedy*>;
 Combination with(Combination combination, const Remedy& remedy);
 Combination without(Combination combination, const Remedy& remedy);
 
+// The given changes, with the remedies as well.
+Changes changes_of(const Combination& combination, Changes given);
+
 // Forecasts combinations of remedies on top of some given changes, each at most once.
 class Combinations {
  public:

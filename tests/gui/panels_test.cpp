@@ -112,10 +112,10 @@ TEST_CASE("going down the lanes, the pointer finds CPU then GPU events, predicte
     const Found here{study.timeline(spot->side).events[spot->block.event].on_gpu(), spot->side};
     if (found.empty() || found.back() != here) found.push_back(here);
   }
-  CHECK(found == std::vector<Found>{{false, Side::predicted},
-                                    {false, Side::measured},
-                                    {true, Side::predicted},
-                                    {true, Side::measured}});
+  CHECK(found == std::vector<Found>{{false, Side::forecast},
+                                    {false, Side::reference},
+                                    {true, Side::forecast},
+                                    {true, Side::reference}});
 }
 
 TEST_CASE("nothing is clipped at 1280 by 720, whatever the input holds") {

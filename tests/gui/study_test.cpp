@@ -70,14 +70,14 @@ TEST_CASE("a workload has no comparison, and lists its largest kernels") {
   const Study study("example", example_workload());
   CHECK_FALSE(study.comparison());
   CHECK_FALSE(study.is_measured_with_other_settings());
-  CHECK(study.chart(Side::measured).tracks.empty());
+  CHECK(study.chart(Side::reference).tracks.empty());
   CHECK(study.largest_kernels().front().time > study.largest_kernels().back().time);
 }
 
 TEST_CASE("a capture with step times only has a comparison but no measured lanes") {
   const Study study("example", example_step_times());
   CHECK(study.comparison());
-  CHECK(study.chart(Side::measured).tracks.empty());
+  CHECK(study.chart(Side::reference).tracks.empty());
 }
 
 TEST_CASE("the view grows with the step until it is zoomed") {

@@ -1,7 +1,8 @@
 #pragma once
 
-// What a change to a PyTorch job would do to its lifted Program. Each constant in these rewrites
-// was fitted to jobs that were really changed and run again; docs/accuracy.md has the errors.
+// What a change to a PyTorch job would do to its lifted Program. The times in these rewrites were
+// fitted to jobs that were really changed and run again, and the doubts are judged from the errors
+// in docs/accuracy.md.
 
 #include "sim/lift/job.hpp"
 #include "sim/what_if/subject.hpp"

@@ -1,4 +1,4 @@
-#include "gui/state/workbench.hpp"
+#include "gui/shell/workbench.hpp"
 
 #include <algorithm>
 #include <cassert>

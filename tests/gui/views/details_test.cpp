@@ -1,4 +1,4 @@
-#include "gui/state/details.hpp"
+#include "gui/views/details.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -39,7 +39,7 @@ TEST_CASE("a kernel's details give its op, its cost, its error and its recorded 
 
 TEST_CASE("a gap's details give its cause") {
   const Study study("example", example_capture());
-  const Details details = details_of(study, longest(study, Side::measured, /*gap=*/true));
+  const Details details = details_of(study, longest(study, Side::reference, /*gap=*/true));
   CHECK(details.title == "GPU idle: preparing data");
 }
 
@@ -49,17 +49,17 @@ TEST_CASE("a partner is the same command in the same step, however far apart the
   workload.pipeline.prepare = milliseconds(30);
   study.change(workload);
 
-  const Spot kernel = longest(study, Side::predicted, /*gap=*/false);
+  const Spot kernel = longest(study, Side::forecast, /*gap=*/false);
   const std::vector<Block> partners = partners_of(study, kernel);
   REQUIRE(partners.size() == 1);
-  CHECK(study.chart(Side::measured).step_at(partners.front().start) == 0);
-  CHECK(details_of(study, {Side::measured, partners.front()}).title ==
+  CHECK(study.chart(Side::reference).step_at(partners.front().start) == 0);
+  CHECK(details_of(study, {Side::reference, partners.front()}).title ==
         details_of(study, kernel).title);
 }
 
 TEST_CASE("with no measurement a kernel has a cost, but no partner and no error") {
   const Study study("example", example_workload());
-  const Spot kernel = longest(study, Side::predicted, /*gap=*/false);
+  const Spot kernel = longest(study, Side::forecast, /*gap=*/false);
   CHECK(partners_of(study, kernel).empty());
   CHECK(fact(details_of(study, kernel), "error").empty());
   CHECK(fact(details_of(study, kernel), "limiter") == "compute");

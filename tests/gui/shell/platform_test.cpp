@@ -35,8 +35,8 @@ Picture decode(const std::string& png) {
 
 // Measured backward kernels are filled with this blue, and they are a good part of the step.
 void check_shows_the_overlay(const std::vector<Colour>& pixels) {
-  CHECK(std::ranges::count(pixels, palette::card) > std::ssize(pixels) / 2);
-  CHECK(std::ranges::count(pixels, palette::blue) > std::ssize(pixels) / 200);
+  CHECK(std::ranges::count(pixels, palette().card) > std::ssize(pixels) / 2);
+  CHECK(std::ranges::count(pixels, palette().blue) > std::ssize(pixels) / 200);
 }
 
 TEST_CASE("a screenshot is a PNG of the overlay, at the size asked for", "[.offscreen]") {

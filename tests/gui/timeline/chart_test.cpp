@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/state/ticks.hpp"
+#include "gui/timeline/ticks.hpp"
 #include "tests/gui/stand_in.hpp"
 
 namespace stepcast {

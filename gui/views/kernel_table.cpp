@@ -3,7 +3,7 @@
 
 #include "gui/look/text.hpp"
 #include "gui/panels/panels.hpp"
-#include "gui/state/details.hpp"
+#include "gui/views/details.hpp"
 #include "model/cost/cost.hpp"
 #include "model/text/quantity_text.hpp"
 
@@ -16,12 +16,12 @@ struct Column {
   bool is_number = false;
 };
 
-void next_text(std::string_view text, Font font = font::body, Colour colour = palette::text) {
+void next_text(std::string_view text, Font font = font::body, Colour colour = palette().text) {
   ImGui::TableNextColumn();
   write(text, font, colour);
 }
 
-void next_number(std::string_view text, Colour colour = palette::text) {
+void next_number(std::string_view text, Colour colour = palette().text) {
   ImGui::TableNextColumn();
   write_right_aligned(text, font::body, colour);
 }
@@ -32,7 +32,7 @@ void next_bar(double share) {
   const ImVec2 at = ImGui::GetCursorScreenPos();
   const float length = ImGui::GetContentRegionAvail().x * static_cast<float>(share);
   ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + px(4)}, {at.x + length, at.y + px(11)},
-                                            palette::grey, px(2));
+                                            palette().grey, px(2));
 }
 
 // The first column's title is the table's. Only the rows in sight are drawn.
@@ -55,9 +55,9 @@ void draw_table(std::initializer_list<Column> columns, const std::vector<Row>& r
   next_text(columns.begin()->title, font::heading);
   for (const Column& column : std::span(columns).subspan(1)) {
     if (column.is_number) {
-      next_number(column.title, palette::quiet_text);
+      next_number(column.title, palette().quiet_text);
     } else {
-      next_text(column.title, font::body, palette::quiet_text);
+      next_text(column.title, font::body, palette().quiet_text);
     }
   }
 
@@ -76,7 +76,7 @@ void draw_table(std::initializer_list<Column> columns, const std::vector<Row>& r
 std::string op_text(const Study& study, const std::string& command_name) {
   const std::vector<CommandTime>& kernels = study.largest_kernels();
   const auto kernel = std::ranges::find(kernels, command_name, &CommandTime::name);
-  const Op* op = kernel != kernels.end() ? study.op_of(Side::predicted, kernel->command) : nullptr;
+  const Op* op = kernel != kernels.end() ? study.op_of(Side::forecast, kernel->command) : nullptr;
   return op != nullptr ? describe(*op) : "";
 }
 
@@ -84,7 +84,7 @@ void draw_worst_pairs(const Study& study, const std::vector<Pair>& pairs) {
   const Seconds worst = pairs.front().difference();
   const auto draw_row = [&](const Pair& pair) {
     next_text(pair.name, font::code);
-    next_text(op_text(study, pair.name), font::body, palette::quiet_text);
+    next_text(op_text(study, pair.name), font::body, palette().quiet_text);
     next_number(pair.predicted ? to_text(*pair.predicted) : "-");
     next_number(pair.measured ? to_text(*pair.measured) : "-");
     next_number(pair.predicted && pair.measured ? error_text(*pair.predicted, *pair.measured)
@@ -107,7 +107,7 @@ void draw_largest_kernels(const Study& study) {
   const auto draw_row = [&](const CommandTime& kernel) {
     const std::optional<Cost>& cost = study.prediction().costs[kernel.command];
     next_text(kernel.name, font::code);
-    next_text(op_text(study, kernel.name), font::body, palette::quiet_text);
+    next_text(op_text(study, kernel.name), font::body, palette().quiet_text);
     next_text(cost ? name_of(cost->limiter) : "");
     next_number(to_text(kernel.time));
     next_bar(kernels.front().time.value > 0 ? kernel.time / kernels.front().time : 0);

@@ -1,4 +1,4 @@
-#include "gui/state/details.hpp"
+#include "gui/views/details.hpp"
 
 #include <fmt/format.h>
 
@@ -65,13 +65,13 @@ void add_paired_times(Details& details, const EnumMap<Side, std::vector<Block>>&
     details.facts.push_back({.label = std::string(name_of(side)),
                              .value = count > 0 ? to_text(times[side]) + pieces : "not there"});
   }
-  if (command[Side::predicted].empty() || command[Side::measured].empty()) return;
-  details.facts.push_back({"error", error_text(times[Side::predicted], times[Side::measured])});
+  if (command[Side::forecast].empty() || command[Side::reference].empty()) return;
+  details.facts.push_back({"error", error_text(times[Side::forecast], times[Side::reference])});
 }
 
 // The cost is always the prediction's, whichever side the pointer is on.
 void add_cost(Details& details, const Study& study, const Block& predicted) {
-  const Event& event = study.timeline(Side::predicted).events[predicted.event];
+  const Event& event = study.timeline(Side::forecast).events[predicted.event];
   if (event.command == none || !event.on_gpu()) return;
   const std::optional<Cost>& cost = study.prediction().costs[event.command];
   if (!cost) return;
@@ -109,11 +109,11 @@ Details details_of(const Study& study, const Spot& spot) {
 
   EnumMap<Side, std::vector<Block>> command;
   for (const Side side : values_of<Side>()) command[side] = same_command_on(side, study, spot);
-  if (!study.chart(Side::measured).tracks.empty()) add_paired_times(details, command);
-  if (!command[Side::predicted].empty()) add_cost(details, study, command[Side::predicted].front());
-  if (spot.side == Side::predicted && !command[Side::measured].empty()) {
-    const Timeline& measured = study.timeline(Side::measured);
-    const Block longest = std::ranges::max(command[Side::measured], {}, &Block::length);
+  if (!study.chart(Side::reference).tracks.empty()) add_paired_times(details, command);
+  if (!command[Side::forecast].empty()) add_cost(details, study, command[Side::forecast].front());
+  if (spot.side == Side::forecast && !command[Side::reference].empty()) {
+    const Timeline& measured = study.timeline(Side::reference);
+    const Block longest = std::ranges::max(command[Side::reference], {}, &Block::length);
     details.recorded_name = measured.names[measured.events[longest.event].detail];
   }
   return details;

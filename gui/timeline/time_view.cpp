@@ -1,4 +1,4 @@
-#include "gui/state/time_view.hpp"
+#include "gui/timeline/time_view.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "gui/state/ticks.hpp"
+#include "gui/timeline/ticks.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,62 @@
+#pragma once
+
+// ImGui's controls in stepcast's look. Each returns whether the user has just worked it. Labels are
+// plain text, even one from a file; two alike in one window need ImGui::PushID.
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "gui/look/text.hpp"
+
+namespace stepcast {
+
+enum class Emphasis {
+  plain,
+  strong,  // the one thing to do next
+  quiet,   // with no ground until the pointer is over it
+  chosen,  // a toggle that is on
+};
+
+struct ButtonLook {
+  Emphasis emphasis{};
+  bool is_enabled = true;
+  float width = 0;  // zero fits the label
+};
+
+bool button(std::string_view label, const ButtonLook& look = {});
+float button_width(std::string_view label);
+
+// A button that stays down.
+bool toggle(std::string_view label, bool& is_on);
+bool checkbox(std::string_view label, bool& is_on);
+
+// Buttons side by side, of which one is down. They share `width`, or else each fits its label.
+bool segments(std::span<const std::string_view> labels, std::size_t& chosen, float width = 0);
+
+// A row of titles, with a line under the chosen one.
+bool tabs(std::span<const std::string_view> labels, std::size_t& chosen);
+
+// While it is open, `options` draws its rows. `name` is not shown.
+void dropdown(std::string_view name, std::string_view shown, float width,
+              const std::function<void()>& options);
+// A row of a dropdown, a menu or a list.
+bool option(std::string_view label, bool is_chosen = false);
+
+// True at each edit.
+bool text_field(std::string_view placeholder, std::string& text, float width);
+
+// A rounded panel. A size of zero takes the room that is left.
+void card(const char* name, ImVec2 size, const std::function<void()>& draw,
+          ImGuiChildFlags flags = ImGuiChildFlags_None);
+
+// The window behind all cards, which covers the display.
+void backdrop(const std::function<void()>& draw);
+// Between cards.
+inline float gutter() { return px(6); }
+
+// Puts the next items, which are `width` wide together, at the right end of this line.
+void align_right(float width);
+
+}  // namespace stepcast

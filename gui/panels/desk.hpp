@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "gui/state/advisor.hpp"
+#include "gui/timeline/timeline.hpp"
+#include "gui/views/views.hpp"
+
+namespace stepcast {
+
+// One study, with what its panels remember between frames.
+struct Desk {
+  explicit Desk(Source source, const Choices& choices = {}) : study(std::move(source), choices) {}
+
+  // Keeps the work in the background going. Call it before each frame.
+  Polled poll();
+
+  Study study;
+  Advisor advisor;
+  TimelineState timeline;
+  ViewsState views;
+
+  std::string kernel_pattern;  // as it is being typed
+  float timeline_share = 0.57F;  // of the height that it and the views have together
+  bool wants_to_save = false;  // set by a button, for whoever has a file dialog
+};
+
+// Fills what is left of the backdrop with cards.
+void draw_desk(Desk& desk);
+
+}  // namespace stepcast

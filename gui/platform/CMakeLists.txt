@@ -1,0 +1,4 @@
+target_sources(stepcast_gui PRIVATE
+  renderer.cpp
+  screenshot.cpp
+  window.cpp)

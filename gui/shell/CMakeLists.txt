@@ -1,0 +1,1 @@
+target_sources(stepcast_gui PRIVATE)

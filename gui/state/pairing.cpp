@@ -1,0 +1,75 @@
+#include "gui/state/pairing.hpp"
+
+#include <deque>
+#include <unordered_map>
+
+namespace stepcast {
+namespace {
+
+Share error_of(const std::vector<KernelPair>& pairs) {
+  Seconds off;
+  Seconds whole;
+  for (const KernelPair& pair : pairs) {
+    if (!pair.facts().is_kernel) continue;
+    off += Seconds{std::abs(pair.difference().value)};
+    whole += pair.time(Side::reference);
+  }
+  return {whole.value > 0 ? off / whole : 0};
+}
+
+}  // namespace
+
+Pairing::Pairing(const Run& forecast, const Run* reference) {
+  names_[Side::forecast] = &forecast.timeline->names;
+  for (const KernelFacts& kernel : forecast.kernels) add(Side::forecast, kernel, pairs_.size());
+  if (reference == nullptr) return;
+
+  names_[Side::reference] = &reference->timeline->names;
+  is_by_operator_ = reference->is_of_trace && reference->provenance != Provenance::forecast;
+  add_reference(*reference);
+  kernel_error_ = error_of(pairs_);
+}
+
+void Pairing::add(Side side, const KernelFacts& kernel, std::size_t place) {
+  if (place == pairs_.size()) pairs_.emplace_back();
+  pairs_[place].of[side] = &kernel;
+  place_of_name_[side].resize(names_[side]->size(), none);
+  place_of_name_[side][names_[side]->find(kernel.name)] = static_cast<int>(place);
+}
+
+void Pairing::add_reference(const Run& reference) {
+  if (!is_by_operator_) {
+    for (const KernelFacts& kernel : reference.kernels) {
+      const KernelPair* pair = pair_of(Side::forecast, names_[Side::forecast]->find(kernel.name));
+      add(Side::reference, kernel, pair != nullptr ? pair - pairs_.data() : pairs_.size());
+    }
+    return;
+  }
+
+  std::unordered_map<std::string_view, std::deque<std::size_t>> waiting;
+  for (std::size_t place = 0; place < pairs_.size(); ++place)
+    waiting[pairs_[place].facts().group].push_back(place);
+  for (const KernelFacts& kernel : reference.kernels) {
+    std::deque<std::size_t>& places = waiting[kernel.group];
+    add(Side::reference, kernel, places.empty() ? pairs_.size() : places.front());
+    if (!places.empty()) places.pop_front();
+  }
+}
+
+const KernelPair* Pairing::pair_of(Side side, NameId name) const {
+  const std::vector<int>& places = place_of_name_[side];
+  if (name == none || name >= std::ssize(places) || places[name] == none) return nullptr;
+  return &pairs_[places[name]];
+}
+
+NameId Pairing::partner_of(Side side, NameId name) const {
+  const Names* others = names_[other(side)];
+  if (others == nullptr) return none;
+  if (const KernelPair* pair = pair_of(side, name)) {
+    const KernelFacts* partner = pair->of[other(side)];
+    return partner != nullptr ? others->find(partner->name) : none;
+  }
+  return is_by_operator_ ? none : others->find((*names_[side])[name]);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "gui/state/run.hpp"
+#include "sim/what_if/choices.hpp"
+
+namespace stepcast {
+
+// What a file gave. Reading one can take long, and any thread may do it.
+struct Source {
+  std::string path;
+  TraceOptions options;
+  std::shared_ptr<const Subject> subject;
+  SharedRun recording;  // a capture's measurement, or a trace as recorded; a workload has none
+
+  std::string name() const;  // the file's own
+  bool is_trace() const { return recording && recording->is_of_trace; }
+
+  // Throws an InputError if a choice makes no sense.
+  std::shared_ptr<const TraceForecast> forecast(const Choices& choices) const;
+};
+
+// A workload, a capture or a profiler's trace.
+Source open_source(const std::string& path, const TraceOptions& options = {},
+                   const ReadProgress& progress = {});
+
+// A capture, or a trace of the changed job, to hold a forecast against.
+SharedRun open_recording(const std::string& path, const TraceChoice& choice = {},
+                         const ReadProgress& progress = {});
+
+}  // namespace stepcast

@@ -1,0 +1,4 @@
+target_sources(stepcast_gui PRIVATE
+  ticks.cpp
+  time_view.cpp
+  timeline.cpp)

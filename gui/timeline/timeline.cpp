@@ -1,0 +1,5 @@
+#include "gui/timeline/timeline.hpp"
+
+namespace stepcast {
+void draw_timeline(Study& /*study*/, TimelineState& /*state*/) {}
+}  // namespace stepcast

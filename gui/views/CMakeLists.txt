@@ -1,0 +1,2 @@
+target_sources(stepcast_gui PRIVATE
+  views.cpp)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/machine/machine.hpp"
+#include "sim/import/steps.hpp"
+
+namespace stepcast {
+
+// The steps of one process on one device as they were recorded, profiler and all, with what a
+// predicted timeline has too: steps, phases, waits, and names after operators, such as
+// "aten::mm#12". The number counts a step's GPU work, so it is not that of the lifted command.
+Timeline recorded_timeline(const Trace& trace, const TracedSteps& steps, const Machine& machine);
+
+}  // namespace stepcast

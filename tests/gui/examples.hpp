@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gui/look/widgets.hpp"
+#include "gui/panels/desk.hpp"
+#include "tests/gui/robot.hpp"
+
+namespace stepcast {
+
+inline std::string example_path(const std::string& name) {
+  return STEPCAST_SOURCE_DIR "/examples/" + name;
+}
+
+inline Source example_workload() { return open_source(example_path("mlp.yaml")); }
+inline Source example_capture() { return open_source(example_path("captures/mlp.json.gz")); }
+inline Source example_trace() { return open_source(example_path("traces/mlp.json.gz")); }
+
+inline Choices what_ifs(const std::vector<std::string>& words) { return {parse_changes(words)}; }
+
+// A desk as the workbench shows it, under a bar, and a robot at it. Nothing runs in the background
+// unless that is asked for.
+struct RobotAtDesk {
+  explicit RobotAtDesk(Source source, const Choices& choices = {}, bool polls = false)
+      : desk(std::move(source), choices),
+        robot(
+            [this] {
+              backdrop([this] {
+                ImGui::Dummy({0, px(23)});
+                draw_desk(desk);
+              });
+            },
+            [this, polls] { return polls ? desk.poll() : Polled::idle; }) {}
+
+  Desk desk;
+  Study& study = desk.study;
+  Robot robot;
+};
+
+}  // namespace stepcast

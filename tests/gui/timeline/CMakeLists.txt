@@ -1,0 +1,1 @@
+target_sources(gui-tests PRIVATE)
