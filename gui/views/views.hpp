@@ -15,6 +15,7 @@ constexpr auto names_of(View /*tag*/) {
 // What the table and the plots remember between frames.
 struct ViewsState {
   View shown = View::kernels;
+  bool is_enlarged = false;  // the user has asked for the timeline's room as well
 
   Polled poll() { return Polled::idle; }
 };
