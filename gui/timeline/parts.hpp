@@ -3,7 +3,7 @@
 // The pieces that the timeline panel is made of.
 
 #include "gui/look/box.hpp"
-#include "gui/views/details.hpp"
+#include "gui/timeline/time_view.hpp"
 #include "gui/state/study.hpp"
 
 namespace stepcast {
@@ -28,7 +28,6 @@ void draw_highlights(const Study& study, std::span<const Row> rows, const TimeAx
 // Its labels are centred on `y`.
 void draw_ruler(const TimeAxis& axis, float y);
 void draw_legend(const Study& study);
-void draw_tooltip(const Details& details);
 
 // Zooms and pans by the keys, and by the mouse on the item that was submitted last.
 void navigate(TimeView& view, const TimeAxis& axis);

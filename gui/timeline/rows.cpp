@@ -14,7 +14,8 @@ bool same_lane(const Row& a, const Row& b) {
 std::vector<Row> paired_rows(const Study& study) {
   std::vector<Row> rows;
   for (const Side side : values_of<Side>()) {
-    for (const Track& track : study.chart(side).tracks) {
+    if (study.run(side) == nullptr) continue;
+    for (const Track& track : study.run(side)->chart.tracks) {
       const Row row{.side = side, .track = &track};
       const auto twin = std::ranges::find_if(rows, [&](const Row& r) { return same_lane(r, row); });
       rows.insert(twin == rows.end() ? twin : std::next(twin), row);

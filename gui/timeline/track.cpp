@@ -51,22 +51,6 @@ void draw_step_boundaries(const Chart& chart, const Row& row, const TimeAxis& ax
   }
 }
 
-void ring(const Spot& spot, const Study& study, std::span<const Row> rows, const TimeAxis& axis) {
-  const auto holds_spot = [&](const Row& row) {
-    if (row.side != spot.side) return false;
-    if (spot.block.is_gap()) return row.track->lane.on_gpu;
-    const LaneId lane = study.timeline(spot.side).events[spot.block.event].lane;
-    return row.track == &study.chart(spot.side).tracks[lane];
-  };
-  for (const Row& row : rows) {
-    if (!holds_spot(row)) continue;
-    const Box box = box_of(spot.block, row, axis);
-    ImGui::GetWindowDrawList()->AddRect({box.left - px(1), box.top - px(2)},
-                                        {box.right + px(2), box.bottom + px(2)}, palette().text,
-                                        px(2), ImDrawFlags_None, px(2));
-  }
-}
-
 }  // namespace
 
 void draw_track(const Study& study, const Row& row, const TimeAxis& axis) {
@@ -74,19 +58,10 @@ void draw_track(const Study& study, const Row& row, const TimeAxis& axis) {
   ImGui::GetWindowDrawList()->AddRectFilled({axis.left, row.top}, {axis.right(), row.bottom},
                                             faded(palette().backdrop, 0.5F));
   for (const Block& block : row.track->visible(axis.range, axis.time_across(1.5F))) {
-    draw_block(block, box_of(block, row, axis), study.timeline(row.side), row.side);
+    draw_block(block, box_of(block, row, axis), *study.run(row.side)->timeline, row.side);
   }
-  dim_other_cycles(study.chart(row.side), row, axis);
-  draw_step_boundaries(study.chart(row.side), row, axis);
-}
-
-void draw_highlights(const Study& study, std::span<const Row> rows, const TimeAxis& axis) {
-  const std::optional<Spot>& spot = study.pointer.spot;
-  if (!spot) return;
-  ring(*spot, study, rows, axis);
-  for (const Block& partner : partners_of(study, *spot)) {
-    ring({.side = other(spot->side), .block = partner}, study, rows, axis);
-  }
+  dim_other_cycles(study.run(row.side)->chart, row, axis);
+  draw_step_boundaries(study.run(row.side)->chart, row, axis);
 }
 
 }  // namespace stepcast
