@@ -1,10 +1,126 @@
 #include "gui/lessons/classroom.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
 namespace stepcast {
-std::vector<LessonEntry> list_lessons(const std::filesystem::path& /*folder*/) { return {}; }
-std::filesystem::path find_lesson(const std::string& name, const std::filesystem::path& /*f*/) { return name; }
-Classroom::Classroom(const std::filesystem::path& lesson) : path_(lesson) {}
-void Classroom::skip_to(int /*step*/) {}
-Polled Classroom::poll() { return Polled::idle; }
-void draw_classroom(Classroom& /*classroom*/) {}
+namespace {
+
+std::optional<LessonEntry> lesson_after(const std::filesystem::path& path) {
+  const std::vector<LessonEntry> entries =
+      list_lessons(std::filesystem::absolute(path).parent_path());
+  const auto own = std::ranges::find(entries, path.stem().string(), &LessonEntry::name);
+  if (entries.end() - own < 2) return std::nullopt;
+  return *std::next(own);
+}
+
+// Captures share one time axis, unless that would shrink one of them to a sliver.
+std::optional<Nanoseconds> shared_length(const LessonStep& step) {
+  if (step.shown.size() < 2) return std::nullopt;
+  const auto [least, most] =
+      std::ranges::minmax(step.shown | std::views::transform([](const SharedExhibit& capture) {
+                            return std::max(capture->source.recording->chart.cycle.length(),
+                                            capture->predicted->chart.cycle.length());
+                          }));
+  if (most > least * 5) return std::nullopt;
+  return most * step.cycles;
+}
+
+}  // namespace
+
+LessonStage::LessonStage(SharedExhibit shown, SharedExhibit held_against)
+    : exhibit(std::move(shown)),
+      against(std::move(held_against)),
+      study(exhibit->source, exhibit->choices) {
+  if (against) {
+    study.overlay(against->predicted);
+  } else if (!exhibit->is_capture()) {
+    study.hold_against(Reference::nothing);
+  }
+  timeline.is_plain = true;
+}
+
+Classroom::Classroom(const std::filesystem::path& lesson)
+    : path_(lesson),
+      lesson_(read_lesson(lesson)),
+      next_lesson_(lesson_after(lesson)),
+      replies_(lesson_.steps.size()) {
+  go_to(0);
+}
+
+void Classroom::go_to(std::size_t place) {
+  place_ = place;
+  trouble_.clear();
+  positions_.resize(step().controls.size());
+  std::ranges::transform(step().controls, positions_.begin(), &Control::start);
+  playhead_.move_to(step().playhead.value);
+
+  const std::optional<Quiz>& quiz = step().quiz;
+  if (quiz && !is_asking()) {
+    set_stage(quiz->outcome, step().shown.front());
+  } else {
+    set_stage(step().shown.front(), step().against);
+  }
+}
+
+void Classroom::skip_to(int step) {
+  if (step < 1 || step > std::ssize(lesson_.steps)) {
+    throw InputError({path_.string()}, fmt::format("there is no step {}; give one from 1 to {}",
+                                                   step, lesson_.steps.size()));
+  }
+  replies_[step - 1].is_given = true;
+  go_to(step - 1);
+}
+
+void Classroom::go_back() {
+  if (place_ > 0) go_to(place_ - 1);
+}
+
+void Classroom::go_on() {
+  if (is_asking()) {
+    answer(std::nullopt);
+  } else if (!is_at_last_step()) {
+    go_to(place_ + 1);
+  } else if (next_lesson_) {
+    try {
+      *this = Classroom(next_lesson_->path);
+    } catch (const InputError& error) {
+      trouble_ = error.what();
+    }
+  }
+}
+
+void Classroom::answer(std::optional<std::size_t> guess) {
+  replies_[place_] = {.is_given = true, .guess = guess};
+  go_to(place_);
+}
+
+void Classroom::move_control(std::size_t control, double position) {
+  positions_[control] = step().controls[control].nearest_stop(position);
+  follow_controls();
+}
+
+void Classroom::show(const SharedExhibit& capture) { set_stage(capture, nullptr); }
+
+void Classroom::set_stage(const SharedExhibit& shown, const SharedExhibit& against) {
+  stage_ = std::make_unique<LessonStage>(shown, against);
+  stage_->timeline.home_cycles = step().cycles;
+  stage_->timeline.home_length = shared_length(step());
+  follow_controls();
+}
+
+void Classroom::follow_controls() {
+  Study& study = stage_->study;
+  if (!is_asking()) {
+    Choices choices = stage_->exhibit->choices;
+    for (std::size_t i = 0; i < positions_.size(); ++i)
+      choices = adjusted(std::move(choices), step().controls[i].at(positions_[i]));
+    study.drag_to(choices);
+    stage_->is_refused = study.choices() != choices;
+  }
+  add_predicted(lesson_.figures, live_name, study.forecast(), study.forecast_run());
+}
+
 }  // namespace stepcast

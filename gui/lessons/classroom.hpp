@@ -1,24 +1,29 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "gui/state/task.hpp"
+#include "gui/lessons/catalogue.hpp"
+#include "gui/lessons/lesson.hpp"
+#include "gui/lessons/playhead.hpp"
+#include "gui/timeline/timeline.hpp"
+#include "gui/views/views.hpp"
 
 namespace stepcast {
 
-struct LessonEntry {
-  std::string name;   // of its file, less ".yaml"
-  std::string title;
-  std::filesystem::path path;
+// The picture on show, with what its panel remembers between frames.
+struct LessonStage {
+  LessonStage(SharedExhibit shown, SharedExhibit held_against);
+
+  SharedExhibit exhibit;
+  SharedExhibit against;  // may be null
+  Study study;
+  bool is_refused = false;  // the controls ask for what cannot be forecast, and the study says why
+  TimelineState timeline;
+  ViewsState views;
 };
-
-// The lessons in a folder, in teaching order. One that cannot be read is listed by its name.
-std::vector<LessonEntry> list_lessons(const std::filesystem::path& folder);
-
-// A lesson's name in that folder, or a file's path. Throws an InputError that lists the names.
-std::filesystem::path find_lesson(const std::string& name_or_path, const std::filesystem::path& folder);
 
 // One lesson, and how far the learner has come.
 class Classroom {
@@ -27,17 +32,58 @@ class Classroom {
   explicit Classroom(const std::filesystem::path& lesson);
 
   const std::filesystem::path& path() const { return path_; }
-  const std::string& title() const { return title_; }
+  const std::string& title() const { return lesson_.title; }
+  const Lesson& lesson() const { return lesson_; }
+  const LessonStep& step() const { return lesson_.steps[place_]; }
+  std::size_t place() const { return place_; }  // of the step, from zero
+  bool is_at_last_step() const { return place_ + 1 == lesson_.steps.size(); }
 
-  // Opens that step, counted from 1, with its question answered: for a picture.
+  void go_to(std::size_t place);
+  // Opens that step, counted from 1, with its question answered: for a picture. Throws an
+  // InputError if there is no such step.
   void skip_to(int step);
+  void go_back();
+  // Shows the answer to an open question, or else the next step, or else the next lesson.
+  void go_on();
+  const std::optional<LessonEntry>& next_lesson() const { return next_lesson_; }
+  const std::string& trouble() const { return trouble_; }  // why that did not open
+
+  bool is_asking() const { return step().quiz && !replies_[place_].is_given; }
+  // Nothing, to see the result without a guess.
+  void answer(std::optional<std::size_t> guess);
+  std::optional<std::size_t> guess() const { return replies_[place_].guess; }
+
+  double position(std::size_t control) const { return positions_[control]; }
+  void move_control(std::size_t control, double position);
+  // Of a step with several captures.
+  void show(const SharedExhibit& capture);
+
+  LessonStage& stage() { return *stage_; }
+  Playhead& playhead() { return playhead_; }
+  std::string text_of(const Passage& passage) const { return filled(passage, lesson_.figures); }
 
   // Busy while the playhead moves.
-  Polled poll();
+  Polled poll() const { return playhead_.is_playing() ? Polled::busy : Polled::idle; }
 
  private:
+  struct Reply {
+    bool is_given = false;
+    std::optional<std::size_t> guess;
+  };
+
+  void set_stage(const SharedExhibit& shown, const SharedExhibit& against);
+  void follow_controls();
+
   std::filesystem::path path_;
-  std::string title_;
+  Lesson lesson_;
+  std::optional<LessonEntry> next_lesson_;
+  std::string trouble_;
+
+  std::size_t place_ = 0;
+  std::vector<Reply> replies_;     // by step
+  std::vector<double> positions_;  // of this step's controls
+  std::unique_ptr<LessonStage> stage_;
+  Playhead playhead_;
 };
 
 // Fills what is left of the backdrop with cards.

@@ -1,0 +1,109 @@
+#include "gui/lessons/amount.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "model/text/quantity_text.hpp"
+
+namespace stepcast {
+namespace {
+
+struct KnownUnit {
+  std::string_view kind;
+  Powers powers;
+  double (*parse)(std::string_view);
+  std::string (*text)(double);
+  std::string (*file_text)(double);
+};
+
+template <class Q>
+constexpr KnownUnit known_unit(std::string_view kind) {
+  return {kind, amount_of(Q{}).powers,
+          [](std::string_view text) { return parse_quantity<Q>(text, "", {}).value; },
+          [](double value) { return to_text(Q{value}); },
+          [](double value) { return to_file_text(Q{value}); }};
+}
+
+constexpr std::array known_units{
+    known_unit<Seconds>("a time"),         known_unit<Bytes>("a size"),
+    known_unit<Flops>("a count of FLOPs"), known_unit<Bandwidth>("a bandwidth"),
+    known_unit<FlopRate>("a FLOP/s rate"), known_unit<Frequency>("a frequency")};
+
+const KnownUnit* unit_of(Amount amount) {
+  const auto* found = std::ranges::find(known_units, amount.powers, &KnownUnit::powers);
+  return found != known_units.end() ? found : nullptr;
+}
+
+// A count is written in full, and a ratio to two digits.
+std::string plain_text(double number) {
+  if (number < 0) return "-" + plain_text(-number);
+  if (number != std::round(number)) {
+    if (number < 9.95) return fmt::format("{:.{}f}", number, number < 0.995 ? 2 : 1);
+    const double last_digit = std::max(std::pow(10.0, std::floor(std::log10(number)) - 1), 1.0);
+    number = std::round(number / last_digit) * last_digit;
+  }
+  std::string text = fmt::format("{:.0f}", number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+// "3.00 TB/s" claims more than a round figure knows.
+std::string without_trailing_zeros(std::string text) {
+  const std::size_t space = text.find(' ');
+  const std::size_t point = text.find('.');
+  if (point < space && text.find_first_not_of('0', point + 1) == space)
+    text.erase(point, space - point);
+  return text;
+}
+
+}  // namespace
+
+Amount operator*(Amount a, Amount b) {
+  return {a.value * b.value,
+          {a.powers.time + b.powers.time, a.powers.bytes + b.powers.bytes,
+           a.powers.flops + b.powers.flops}};
+}
+
+Amount operator/(Amount a, Amount b) {
+  return {a.value / b.value,
+          {a.powers.time - b.powers.time, a.powers.bytes - b.powers.bytes,
+           a.powers.flops - b.powers.flops}};
+}
+
+Amount parse_amount(std::string_view text, const Location& at) {
+  double number = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  if (failure == std::errc{} && end == text.end() && std::isfinite(number)) return {number};
+  for (const KnownUnit& unit : known_units) {
+    try {
+      return {unit.parse(text), unit.powers};
+    } catch (const InputError&) {
+      continue;  // it may be in the next unit
+    }
+  }
+  throw InputError(
+      at,
+      fmt::format("\"{}\" is not a number in a known unit; write e.g. 0.7, 5 ms or 3 TB/s", text));
+}
+
+std::string_view kind_of(Amount amount) {
+  if (const KnownUnit* unit = unit_of(amount)) return unit->kind;
+  return amount.is_plain() ? "a plain number" : "";
+}
+
+std::string to_text(Amount amount) {
+  if (!std::isfinite(amount.value)) return "–";
+  const KnownUnit* unit = unit_of(amount);
+  return unit != nullptr ? without_trailing_zeros(unit->text(amount.value))
+                         : plain_text(amount.value);
+}
+
+std::string to_file_text(Amount amount) {
+  const KnownUnit* unit = unit_of(amount);
+  return unit != nullptr ? unit->file_text(amount.value) : fmt::format("{:.15g}", amount.value);
+}
+
+}  // namespace stepcast

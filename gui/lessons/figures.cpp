@@ -1,0 +1,145 @@
+#include "gui/lessons/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "model/machine/parameters.hpp"
+#include "model/overloaded.hpp"
+#include "model/text/suggest.hpp"
+
+namespace stepcast {
+namespace {
+
+// The figures whose names start alike.
+struct FigureGroup {
+  Figures& figures;
+  std::string prefix;
+
+  void set(std::string_view key, auto value) const {
+    figures[prefix + '.' + std::string(key)] = amount_of(value);
+  }
+  FigureGroup within(std::string_view key) const {
+    return {figures, prefix + '.' + std::string(key)};
+  }
+};
+
+// The most kernels and copies that are ever queued and not yet started.
+int deepest_queue(const Timeline& timeline) {
+  std::vector<std::pair<Nanoseconds, int>> changes;
+  for (const Event& event : timeline.events) {
+    if (!event.on_gpu() || event.call == none) continue;
+    changes.emplace_back(std::min(timeline.events[event.call].end, event.start), 1);
+    changes.emplace_back(event.start, -1);
+  }
+  std::ranges::sort(changes);
+  int depth = 0;
+  int deepest = 0;
+  for (const auto& [time, change] : changes) deepest = std::max(deepest, depth += change);
+  return deepest;
+}
+
+void add_calls(const FigureGroup& group, const Timeline& timeline) {
+  EnumMap<EventKind, Seconds> times;
+  double launches = 0;
+  const Cycle cycle = typical_cycle(timeline);
+  for (const Event& event : timeline.events) {
+    if (!cycle.holds(event)) continue;
+    times[event.kind] += to_seconds(event.length()) / cycle.steps;
+    launches += event.kind == EventKind::launch_call ? 1 : 0;
+  }
+  group.set("launches", launches / cycle.steps);
+  for (const EventKind kind : values_of<EventKind>()) {
+    if (kind < EventKind::kernel) group.within("cpu").set(name_of(kind), times[kind]);
+  }
+}
+
+void add_run(const FigureGroup& group, const Run& run) {
+  group.set("step", run.step.median);
+  if (!run.breakdown) return;
+  const Breakdown& breakdown = *run.breakdown;
+  group.set("kernels", breakdown.kernels);
+  group.set("kernel_time", breakdown.kernel_time);
+  group.set("idle", breakdown.step - breakdown.gpu_busy());
+  group.set("queue", deepest_queue(*run.timeline));
+  for (const Part part : values_of<Part>())
+    group.within("parts").set(name_of(part), breakdown.parts[part]);
+  add_calls(group, *run.timeline);
+
+  EnumMap<Phase, Seconds> phases;
+  for (const KernelFacts& kernel : run.kernels) phases[kernel.phase] += kernel.time;
+  for (const Phase phase : values_of<Phase>())
+    group.within("phases").set(name_of(phase), phases[phase]);
+}
+
+void add_costs(const FigureGroup& group, const Run& run) {
+  Bytes traffic;
+  Flops flops;
+  EnumMap<Limiter, Seconds> limited;
+  for (const KernelFacts& kernel : run.kernels) {
+    if (!kernel.cost) continue;
+    traffic += kernel.cost->hbm_traffic;
+    flops += kernel.cost->flops;
+    limited[kernel.cost->limiter] += kernel.time;
+  }
+  group.set("hbm_traffic", traffic);
+  group.set("flops", flops);
+  for (const Limiter limiter : values_of<Limiter>())
+    group.within("limited_by").set(name_of(limiter), limited[limiter]);
+}
+
+template <class GpuOrHost>
+void add_parameters(const FigureGroup& group, const GpuOrHost& part) {
+  for (const Parameter<GpuOrHost>& parameter : parameters_of(part)) {
+    std::visit(Overloaded{[&](BandwidthCurve GpuOrHost::* curve) {
+                            group.set(parameter.key, (part.*curve).points.back().bandwidth);
+                          },
+                          [&](auto member) { group.set(parameter.key, part.*member); }},
+               parameter.member);
+  }
+}
+
+// The words that follow `prefix` in the figures' names.
+std::vector<std::string_view> words_after(const Figures& figures, std::string_view prefix) {
+  std::vector<std::string_view> words;
+  for (const auto& [name, amount] : figures) {
+    if (!name.starts_with(prefix)) continue;
+    const std::string_view rest = std::string_view(name).substr(prefix.size());
+    const std::string_view word = rest.substr(0, rest.find('.'));
+    if (words.empty() || words.back() != word) words.push_back(word);
+  }
+  return words;
+}
+
+}  // namespace
+
+void add_predicted(Figures& figures, const std::string& name, const Forecast& forecast,
+                   const Run& run) {
+  const FigureGroup group{figures, name};
+  add_run(group, run);
+  add_costs(group, run);
+  add_parameters(group.within("gpu"), run.machine.gpu);
+  add_parameters(group.within("host"), run.machine.host);
+  const std::optional<int> late = forecast.prediction.steps_after_nan;
+  group.set("steps_after_nan", late ? real(*late) : std::numeric_limits<double>::quiet_NaN());
+}
+
+void add_measured(Figures& figures, const std::string& name, const Run& run) {
+  add_run({figures, name + ".measured"}, run);
+}
+
+Amount figure_named(const Figures& figures, std::string_view name, const Location& at) {
+  if (const auto found = figures.find(name); found != figures.end()) return found->second;
+  const std::string dotted = std::string(name) + '.';
+  std::size_t known = 0;
+  for (std::size_t dot = dotted.find('.'); dot != std::string::npos;
+       dot = dotted.find('.', dot + 1)) {
+    if (!words_after(figures, dotted.substr(0, dot + 1)).empty()) known = dot + 1;
+  }
+  const std::string word = dotted.substr(known, dotted.find('.', known) - known);
+  throw InputError(at, fmt::format("unknown figure \"{}\"; {}", name,
+                                   suggest(word, words_after(figures, dotted.substr(0, known)))));
+}
+
+}  // namespace stepcast

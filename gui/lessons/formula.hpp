@@ -1,0 +1,27 @@
+#pragma once
+
+// A lesson's arithmetic: figures, numbers with units, + - * / and brackets. Each function throws an
+// InputError for a formula that is malformed, or whose units disagree.
+
+#include "gui/lessons/figures.hpp"
+
+namespace stepcast {
+
+// Text from a lesson's file, with its place there.
+struct Passage {
+  std::string text;
+  Location at;
+};
+
+// The text, with each {formula} replaced by its value.
+std::string filled(const Passage& passage, const Figures& figures);
+
+struct Judgement {
+  bool holds = true;
+  std::string working;  // the claim with its sides worked out, such as "3.28 ms < 2.1 ms"
+};
+
+// A claim compares formulas with <, >, = or ~, which means within 5%. Comparisons may be chained.
+Judgement judge(const Passage& claim, const Figures& figures);
+
+}  // namespace stepcast

@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include "gui/lessons/parts.hpp"
+#include "gui/look/transcript.hpp"
+#include "gui/look/widgets.hpp"
+
+namespace stepcast {
+namespace {
+
+void draw_scrubber(Playhead& playhead, float width) {
+  ImGui::InvisibleButton("playhead", {std::max(width, px(40)), std::round(px(23))});
+  transcribe_control("playhead");
+  const Box box = last_item_box();
+  const float from = box.left + px(8);
+  const float to = box.right - px(8);
+  if (ImGui::IsItemActive() && ImGui::IsMousePosValid())
+    playhead.move_to((ImGui::GetMousePos().x - from) / (to - from));
+
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  const float x = std::lerp(from, to, static_cast<float>(playhead.share()));
+  const float y = std::round(box.middle());
+  canvas.AddRectFilled({from, y - px(2)}, {to, y + px(2)}, palette().control_hovered, px(2));
+  canvas.AddRectFilled({from, y - px(2)}, {x, y + px(2)}, palette().blue, px(2));
+  canvas.AddCircleFilled({x, y}, px(ImGui::IsItemHovered() ? 7 : 6), palette().accent);
+}
+
+void draw_transport(Playhead& playhead, std::string_view machine) {
+  if (button(playhead.is_playing() ? "Pause" : "Play", {.width = px(64)})) playhead.play_or_pause();
+  hint("Space");
+  ImGui::SameLine();
+  const std::string name = shortened_to(px(200), machine, font::caption);
+  const float name_width = width_of(name, font::caption);
+  draw_scrubber(playhead, ImGui::GetContentRegionAvail().x - name_width - px(12));
+  const Box box = last_item_box();
+  paint_text({box.right + px(12), box.middle()}, name, font::caption, palette().quiet_text);
+}
+
+void draw_played(LessonStage& stage, Illustration illustration, const Playhead& playhead) {
+  const std::optional<double> share =
+      playhead.is_at_end() ? std::nullopt : std::optional(playhead.share());
+  if (illustration == Illustration::blocks) {
+    draw_blocks(stage.study, stage.views, share);
+    return;
+  }
+  // It crosses what is in view, so zooming in slows it down.
+  const Interval range = stage.timeline.view.range();
+  stage.timeline.playhead.reset();
+  if (share) stage.timeline.playhead = range.start + range.length() * *share;
+  draw_timeline(stage.study, stage.timeline);
+}
+
+}  // namespace
+
+void draw_illustration(Classroom& classroom) {
+  LessonStage& stage = classroom.stage();
+  const Illustration illustration = classroom.step().illustration;
+  if (illustration == Illustration::roofline) {
+    draw_roofline(stage.study, stage.views);
+    return;
+  }
+  const float footer = std::round(px(23)) + ImGui::GetStyle().ItemSpacing.y;
+  if (ImGui::BeginChild("picture", {0, -footer}))
+    draw_played(stage, illustration, classroom.playhead());
+  ImGui::EndChild();
+  draw_transport(classroom.playhead(), stage.study.forecast_run().machine.gpu.name);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,18 @@
+#pragma once
+
+// The parts of a classroom. Each draws into the current window.
+
+#include "gui/lessons/classroom.hpp"
+
+namespace stepcast {
+
+// The column at the left.
+void draw_script(Classroom& classroom);
+void draw_quiz(Classroom& classroom, const Quiz& quiz);
+
+// The large figures, or the captures to switch between.
+void draw_headline(Classroom& classroom);
+// The timeline or the plot, and the playhead's controls.
+void draw_illustration(Classroom& classroom);
+
+}  // namespace stepcast
