@@ -92,8 +92,11 @@ std::string_view label_of(PathPart part) {
 // earliest cycle's length of it is the one to keep.
 std::vector<PathStretch> critical_path(const Timeline& timeline) {
   const Nanoseconds start = timeline.steps.front().start;
-  return Walk(timeline, {start, start + typical_cycle(timeline).length()})
-      .back_from(last_event(timeline));
+  return critical_path(timeline, {start, start + typical_cycle(timeline).length()});
+}
+
+std::vector<PathStretch> critical_path(const Timeline& timeline, Interval window) {
+  return Walk(timeline, window).back_from(last_event(timeline));
 }
 
 PathSummary sum_up_critical_path(const Timeline& timeline) {

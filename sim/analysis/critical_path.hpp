@@ -38,6 +38,9 @@ struct PathStretch : Interval {
 // stretches are in order, and as long together as the typical cycle. The timeline must have steps.
 std::vector<PathStretch> critical_path(const Timeline& timeline);
 
+// The part within `window` of the chain that ends the last step.
+std::vector<PathStretch> critical_path(const Timeline& timeline, Interval window);
+
 // The critical path of one step, added up.
 struct PathSummary {
   struct Entry {
