@@ -14,15 +14,19 @@ stepcast_library(gui
   look/widgets.cpp
   panels/advice.cpp
   panels/desk.cpp
+  panels/settings.cpp
   panels/step_parts.cpp
   panels/summary.cpp
   panels/what_if.cpp
   state/advisor.cpp
   state/chart.cpp
   state/pairing.cpp
+  state/queue_depth.cpp
   state/run.cpp
   state/source.cpp
-  state/study.cpp)
+  state/stock.cpp
+  state/study.cpp
+  state/track.cpp)
 foreach(folder lessons platform shell timeline views)
   add_subdirectory(${folder})
 endforeach()

@@ -19,9 +19,9 @@ constexpr Palette dark{.backdrop = rgb(0x11151c),
                        .yellow = rgb(0xece28a),
                        .orange = rgb(0xe6a23c),
                        .vermilion = rgb(0xdb6a3f),
-                       .purple = rgb(0xcc86b3),
+                       .purple = rgb(0xd08cc0),
                        .pearl = rgb(0xdfe4ec),
-                       .grey = rgb(0x78859b),
+                       .grey = rgb(0x7c828c),
                        .accent = rgb(0x8ccdf5),
                        .gain = rgb(0x5ccfaa),
                        .warning = rgb(0xe6a23c)};
@@ -40,9 +40,9 @@ constexpr Palette light{.backdrop = rgb(0xe6eaf0),
                         .yellow = rgb(0xd6c544),
                         .orange = rgb(0xe0921a),
                         .vermilion = rgb(0xd55e30),
-                        .purple = rgb(0xc676a8),
+                        .purple = rgb(0xcc7fc0),
                         .pearl = rgb(0xb9c2d0),
-                        .grey = rgb(0x7d899d),
+                        .grey = rgb(0x808690),
                         .accent = rgb(0x1663b8),
                         .gain = rgb(0x00704f),
                         .warning = rgb(0x9c5200)};
@@ -80,8 +80,8 @@ Swatch swatch_of(const Event& event) {
 
 Swatch swatch_of(Part part) {
   const EnumMap<Part, Colour> colours{{palette().blue, palette().purple, palette().orange,
-                                           palette().yellow, palette().vermilion, palette().purple,
-                                           palette().grey, palette().pearl, palette().pearl}};
+                                       palette().yellow, palette().vermilion, palette().purple,
+                                       palette().grey, palette().pearl, palette().pearl}};
   return {.colour = colours[part], .label = label_of(part), .hatched = is_idle(part)};
 }
 

@@ -1,5 +1,7 @@
 #include "gui/look/slider.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,8 +27,8 @@ double value_at(float position, SliderRange<double> range) {
   if (std::abs(position - position_of(range.marked, range)) < 0.012F) return range.marked;
   if (position <= 0) return range.least;
   const double value = floor_of(range) * std::pow(range.most / floor_of(range), position);
-  const double last_digit = std::pow(10.0, std::floor(std::log10(value)) - 2);
-  return std::round(value / last_digit) * last_digit;
+  // Through text, so that a command line that gives these digits means the very same number.
+  return std::stod(fmt::format("{:.3g}", value));
 }
 
 void paint_track(float from, float to, float y, float knob, float mark, bool is_hot) {
@@ -37,7 +39,8 @@ void paint_track(float from, float to, float y, float knob, float mark, bool is_
   canvas.AddRectFilled({std::min(mark_x, knob_x), y - px(2)}, {std::max(mark_x, knob_x), y + px(2)},
                        palette().blue);
   canvas.AddRectFilled({mark_x - px(1), y - px(5)}, {mark_x + px(1), y + px(5)}, palette().grey);
-  canvas.AddCircleFilled({knob_x, y}, px(is_hot ? 6.5F : 5.5F), palette().accent);
+  canvas.AddCircleFilled({knob_x, y}, px(is_hot ? 6.5F : 5.5F),
+                         ImGui::GetColorU32(palette().accent));
 }
 
 }  // namespace

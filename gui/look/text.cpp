@@ -27,7 +27,9 @@ void write_wrapped(std::string_view text, Font font, Colour colour) {
   ImGui::PopTextWrapPos();
 }
 
-void write_note(std::string_view text, Colour colour) { write_wrapped(text, font::caption, colour); }
+void write_note(std::string_view text, Colour colour) {
+  write_wrapped(text, font::caption, colour);
+}
 
 void write_shortened(std::string_view text, Font font, Colour colour) {
   const std::string shown = shortened_to(ImGui::GetContentRegionAvail().x, text, font);

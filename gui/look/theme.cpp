@@ -43,7 +43,8 @@ void set_colours(ImGuiStyle& style) {
   paint(palette().quiet_text, {ImGuiCol_TextDisabled});
   paint(palette().backdrop, {ImGuiCol_WindowBg});
   paint(palette().card, {ImGuiCol_TableHeaderBg, ImGuiCol_PopupBg});
-  paint(palette().rule, {ImGuiCol_Separator, ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
+  paint(palette().rule,
+        {ImGuiCol_Separator, ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
   paint(palette().control, {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header});
   paint(palette().control_hovered,
         {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,

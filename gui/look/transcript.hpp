@@ -24,7 +24,7 @@ class Transcript {
     std::string text;
     Box box;
     bool is_control = false;
-    bool is_cut = false;  // its window hides some of it, and cannot be scrolled to show that
+    bool is_cut = false;     // its window hides some of it, and cannot be scrolled to show that
     bool is_hidden = false;  // all of it
     std::string window;
   };

@@ -19,8 +19,6 @@ class UsingId {
   UsingId& operator=(const UsingId&) = delete;
 };
 
-float control_height() { return std::round(px(23)); }
-
 // An item with no look of its own.
 bool pressable(std::string_view label, ImVec2 size) {
   const UsingId id(label);
@@ -103,7 +101,8 @@ bool checkbox(std::string_view label, bool& is_on) {
 bool segments(std::span<const std::string_view> labels, std::size_t& chosen, float width) {
   const std::size_t before = chosen;
   const float gap = std::round(px(2));
-  const float each = width > 0 ? std::floor((width + gap) / static_cast<float>(labels.size())) - gap : 0;
+  const float each =
+      width > 0 ? std::floor((width + gap) / static_cast<float>(labels.size())) - gap : 0;
   ImGui::BeginGroup();
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
@@ -122,8 +121,10 @@ bool tabs(std::span<const std::string_view> labels, std::size_t& chosen) {
     if (pressable(labels[i], {width_of(labels[i], font::heading), control_height()})) chosen = i;
     const Box box = last_item_box();
     const bool stands_out = i == before || ImGui::IsItemHovered();
-    paint_centred(box, labels[i], font::heading, stands_out ? palette().text : palette().quiet_text);
-    if (i == before) fill({box.left, box.bottom - px(2), box.right, box.bottom}, palette().accent, 0);
+    paint_centred(box, labels[i], font::heading,
+                  stands_out ? palette().text : palette().quiet_text);
+    if (i == before)
+      fill({box.left, box.bottom - px(2), box.right, box.bottom}, palette().accent, 0);
   }
   ImGui::EndGroup();
   return chosen != before;
@@ -150,8 +151,8 @@ void dropdown(std::string_view name, std::string_view shown, float width,
   const bool opens_left = box.left > display.x * 0.7F;
   ImGui::SetNextWindowPos({opens_left ? box.right : box.left, opens_up ? box.top : box.bottom},
                           ImGuiCond_Always, {opens_left ? 1.0F : 0.0F, opens_up ? 1.0F : 0.0F});
-  ImGui::SetNextWindowSizeConstraints({width, 0},
-                                      {display.x, (opens_up ? box.top : display.y - box.bottom) - px(8)});
+  ImGui::SetNextWindowSizeConstraints(
+      {width, 0}, {display.x, (opens_up ? box.top : display.y - box.bottom) - px(8)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(10), px(8)});
   const bool is_open = ImGui::BeginPopup("options");
   ImGui::PopStyleVar();

@@ -3,6 +3,7 @@
 // ImGui's controls in stepcast's look. Each returns whether the user has just worked it. Labels are
 // plain text, even one from a file; two alike in one window need ImGui::PushID.
 
+#include <cmath>
 #include <functional>
 #include <span>
 #include <string>
@@ -26,6 +27,7 @@ struct ButtonLook {
 };
 
 bool button(std::string_view label, const ButtonLook& look = {});
+inline float control_height() { return std::round(px(23)); }
 float button_width(std::string_view label);
 
 // A button that stays down.

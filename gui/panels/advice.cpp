@@ -1,2 +1,109 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
-namespace stepcast { void draw_advice(Study&, const Advisor&) {} }
+#include "model/text/quantity_text.hpp"
+
+namespace stepcast {
+namespace {
+
+constexpr std::size_t pieces_shown = 3;
+
+std::string saving_text(const Advice& advice) {
+  const Saving& saving = advice.saving;
+  if (!advice.partners.empty())
+    return fmt::format("saves {} after {}", to_text(saving.time), word_of(advice.partners));
+  if (saving.waits_for_other_ranks) return "saves up to " + to_text(saving.high);
+  if (to_text(saving.low) == to_text(saving.high)) return "saves " + to_text(saving.time);
+  if (saving.low.value < 0) return fmt::format("saves {}, or maybe nothing", to_text(saving.time));
+  return fmt::format("saves {} ({} to {})", to_text(saving.time), to_text(saving.low),
+                     to_text(saving.high));
+}
+
+void explain(const Advice& advice) {
+  if (!ImGui::IsItemHovered() || !ImGui::BeginTooltip()) return;
+  ImGui::PushTextWrapPos(px(620));
+  write(advice.effect.evidence, font::caption);
+  ImGui::Separator();
+  write(advice.remedy->code, font::code);
+  ImGui::Separator();
+  write(advice.remedy->alters, font::caption, palette().quiet_text);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+// Returns whether the user applied it.
+bool draw_piece(const Advice& advice, bool can_apply) {
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const float room = ImGui::GetContentRegionAvail().x - button_width("Apply") - px(6);
+  ImGui::Dummy({room, px(34)});
+  explain(advice);
+  const ImVec2 next = ImGui::GetCursorScreenPos();
+  const auto paint_line = [&](float y, std::string_view text, Font font, Colour colour) {
+    paint_text({at.x, at.y + px(y)}, shortened_to(room, text, font), font,
+               can_apply ? colour : faded(colour, 0.55F));
+  };
+  paint_line(8, advice.remedy->title, font::body, palette().text);
+  paint_line(25, saving_text(advice), font::caption, palette().gain);
+
+  ImGui::SetCursorScreenPos({at.x + room + px(6), at.y + px(5)});
+  ImGui::PushID(advice.remedy);
+  const bool is_applied = button("Apply", {.is_enabled = can_apply});
+  ImGui::PopID();
+  ImGui::SetCursorScreenPos(next);
+  return is_applied;
+}
+
+bool draw_best(const Plan& plan, bool can_apply) {
+  const std::string label =
+      fmt::format("Apply best mix: {:.3g}× as fast",
+                  plan.as_given.prediction.breakdown.step / plan.best_step.step);
+  align_right(button_width(label));
+  const bool is_applied = button(label, {.emphasis = Emphasis::strong, .is_enabled = can_apply});
+  hint(fmt::format("{}, for a step of {}.", word_of(plan.best), to_text(plan.best_step.step)));
+  return is_applied;
+}
+
+// Returns the remedies that the user applied, if any.
+Combination draw_plan(const Plan& plan, bool can_apply) {
+  if (plan.best.empty()) {
+    write_note(
+        fmt::format("No change that is left saves {} of the step. To go faster, try another "
+                    "GPU, or see what a faster kernel would buy.",
+                    to_text(least_gain)));
+    return {};
+  }
+  Combination applied;
+  if (plan.best.size() > 1 && draw_best(plan, can_apply)) applied = plan.best;
+  for (const Advice& advice : plan.advice | std::views::take(pieces_shown)) {
+    if (advice.worth > Worth::pays_together) break;
+    if (draw_piece(advice, can_apply)) applied = with(advice.partners, *advice.remedy);
+  }
+  return applied;
+}
+
+}  // namespace
+
+void draw_advice(Study& study, const Advisor& advisor) {
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(5));
+  ImGui::BeginGroup();
+  ImGui::Dummy({0, 0});
+  write("Advice", font::heading);
+  ImGui::Dummy({0, 0});
+  ImGui::EndGroup();
+
+  Combination applied;
+  if (const std::optional<Plan>& plan = advisor.result()) {
+    applied = draw_plan(*plan, advisor.is_current());
+  } else {
+    write_note(advisor.is_current() ? advisor.error() : "Trying each change…");
+  }
+  ImGui::Dummy({0, 0});
+  ImGui::PopStyleVar();
+  if (!applied.empty()) study.choose(with_remedies(study.choices(), applied));
+}
+
+}  // namespace stepcast

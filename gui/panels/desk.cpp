@@ -23,8 +23,8 @@ void draw_splitter(float& share, float height) {
 
   const Box box = last_item_box();
   const float middle = (box.left + box.right) / 2;
-  ImGui::GetWindowDrawList()->AddLine({middle - px(16), box.middle()}, {middle + px(16), box.middle()},
-                                      palette().grey, px(1.5F));
+  ImGui::GetWindowDrawList()->AddLine({middle - px(16), box.middle()},
+                                      {middle + px(16), box.middle()}, palette().grey, px(1.5F));
   ImGui::SetCursorScreenPos(below);
 }
 
@@ -32,20 +32,24 @@ void draw_results(Desk& desk) {
   Study& study = desk.study;
   // The advice and the details make one column, at the right.
   const float width = ImGui::GetContentRegionAvail().x;
-  const float left_width = width - std::round(std::clamp(0.31F * width, px(280), px(440))) - gutter();
+  const float left_width =
+      width - std::round(std::clamp(0.31F * width, px(280), px(440))) - gutter();
 
   const float answer_height = std::round(px(166));
   card("answer", {left_width, answer_height}, [&] {
     draw_summary(study);
+    ImGui::Dummy({0, 0});
     draw_step_parts(study);
   });
   ImGui::SameLine(0, gutter());
   card("advice", {0, answer_height}, [&] { draw_advice(study, desk.advisor); });
 
-  const float height = ImGui::GetContentRegionAvail().y;
-  card("timeline", {0, std::round(desk.timeline_share * height)},
-       [&] { draw_timeline(study, desk.timeline); });
-  draw_splitter(desk.timeline_share, height);
+  if (!desk.views.is_enlarged) {
+    const float height = ImGui::GetContentRegionAvail().y;
+    card("timeline", {0, std::round(desk.timeline_share * height)},
+         [&] { draw_timeline(study, desk.timeline); });
+    draw_splitter(desk.timeline_share, height);
+  }
   card("views", {left_width, 0}, [&] { draw_views(study, desk.views); });
   ImGui::SameLine(0, gutter());
   card("details", {}, [&] { draw_details(study); });

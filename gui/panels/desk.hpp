@@ -3,6 +3,7 @@
 #include <string>
 
 #include "gui/state/advisor.hpp"
+#include "gui/state/stock.hpp"
 #include "gui/timeline/timeline.hpp"
 #include "gui/views/views.hpp"
 
@@ -17,12 +18,14 @@ struct Desk {
 
   Study study;
   Advisor advisor;
+  Stock stock;
   TimelineState timeline;
   ViewsState views;
 
-  std::string kernel_pattern;  // as it is being typed
+  std::string kernel_pattern;    // as it is being typed
   float timeline_share = 0.57F;  // of the height that it and the views have together
-  bool wants_to_save = false;  // set by a button, for whoever has a file dialog
+  int copied_revision = 0;       // of the study, when its command line was copied
+  bool wants_to_save = false;    // set by a button, for whoever has a file dialog
 };
 
 // Fills what is left of the backdrop with cards.

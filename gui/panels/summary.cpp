@@ -1,2 +1,151 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
-namespace stepcast { void draw_summary(Study&) {} }
+#include "model/text/quantity_text.hpp"
+#include "sim/what_if/saving.hpp"
+
+namespace stepcast {
+namespace {
+
+struct Figure {
+  std::string label;
+  std::string value;
+  std::string remark;
+  std::string meaning;  // shown under the pointer
+  Colour value_colour = palette().text;
+  Colour remark_colour = palette().quiet_text;
+};
+
+std::string range_text(const StepTime& step) {
+  return fmt::format("{} to {}", to_text(step.low), to_text(step.high));
+}
+
+Figure forecast_figure(const Study& study) {
+  const StepTime& step = study.forecast_run().step;
+  return {.label = study.reference() == Reference::baseline ? "What-if step" : "Predicted step",
+          .value = to_text(step.median),
+          .remark = "likely " + range_text(step),
+          .meaning = "One step in the steady state, with no profiler attached."};
+}
+
+Figure reference_figure(const Study& study, const Run& run) {
+  constexpr std::array labels{"Baseline step", "Measured step", "Step under the profiler",
+                              "Later trace's step"};
+  constexpr std::array ranges{"likely ", "80% in ", "from ", "likely "};
+  const auto kind = static_cast<std::size_t>(run.provenance);
+  Figure figure{.label = labels.at(kind),
+                .value = to_text(run.step.median),
+                .remark = ranges.at(kind) + range_text(run.step),
+                .meaning = run.note};
+  if (run.provenance == Provenance::forecast) {
+    const std::string flags = shell_line(flags_of(study.baseline_choices()));
+    figure.meaning = flags.empty() ? "The input with no changes." : "The input with " + flags;
+  }
+  if (study.is_stale()) {
+    figure.value_colour = palette().grey;
+    figure.remark = "with other settings";
+    figure.remark_colour = palette().warning;
+  }
+  return figure;
+}
+
+Figure difference_figure(const Study& study, const Run& reference) {
+  const Seconds step = study.forecast_run().step.median;
+  const Seconds other = reference.step.median;
+  Figure figure{.label = "Difference", .value = error_text(step, other)};
+  if (study.shows_error()) {
+    figure.label = "Error";
+    if (reference.breakdown)
+      figure.remark = "kernels off by " + to_text(study.pairing().kernel_error());
+  } else if (study.is_stale()) {
+    figure.remark = "a what-if, not an error";
+  } else if (reference.provenance == Provenance::recorded) {
+    figure.remark = "the profiler's overhead";
+  } else {
+    figure.label = "Change";
+    figure.remark = fmt::format("{:.2f} times as fast", other / step);
+    if (step != other) figure.value_colour = step < other ? palette().gain : palette().warning;
+  }
+  if (study.forecast().waits_for_other_ranks && !study.shows_error()) {
+    figure.remark = "if other ranks keep up";
+    figure.remark_colour = palette().warning;
+    figure.meaning = why_only_bounds;
+  }
+  return figure;
+}
+
+// With nothing to compare, the next things that one would ask.
+std::vector<Figure> lone_figures(const Breakdown& parts) {
+  return {{.label = "GPU busy",
+           .value = to_text(Share{parts.gpu_busy() / parts.step}),
+           .remark = to_text(parts.gpu_busy()) + " of the step"},
+          {.label = "Kernels",
+           .value = fmt::format("{:.0f}", parts.kernels),
+           .remark = to_text(parts.kernel_time) + " in all"}};
+}
+
+std::vector<Figure> other_figures(const Study& study) {
+  const Run* reference = study.run(Side::reference);
+  if (reference == nullptr) return lone_figures(study.forecast().prediction.breakdown);
+  return {reference_figure(study, *reference), difference_figure(study, *reference)};
+}
+
+// A fixed width keeps the next figure still while a slider changes this one's digits.
+void draw_figure(const Figure& figure, float width) {
+  const float left = ImGui::GetCursorPosX();
+  ImGui::BeginGroup();
+  write(figure.label, font::caption, palette().quiet_text);
+  write(figure.value, font::figure, figure.value_colour);
+  write(figure.remark, font::caption, figure.remark_colour);
+  ImGui::EndGroup();
+  hint(figure.meaning);
+  ImGui::SameLine(left + width);
+}
+
+void choose_reference(Study& study) {
+  const auto title = [&](Reference reference) {
+    const bool is_added = reference == Reference::overlay && study.source().recording;
+    return fmt::format("Against: {}{}", study.label(reference), is_added ? " (added)" : "");
+  };
+  dropdown("Against", title(study.reference()), ImGui::GetContentRegionAvail().x, [&] {
+    for (const Reference reference : values_of<Reference>()) {
+      if (reference != Reference::nothing && study.run(reference) == nullptr) continue;
+      if (option(title(reference), reference == study.reference())) study.hold_against(reference);
+    }
+  });
+}
+
+void draw_machine(const Forecast& forecast) {
+  const auto& [gpu, host] = forecast.machine;
+  write_shortened(fmt::format("{} ({})", gpu.name, gpu.source), font::caption,
+                  palette().quiet_text);
+  if (const Bytes needed = forecast.prediction.peak_memory; needed > gpu.memory) {
+    write_shortened(fmt::format("Does not fit: {} of {}", to_text(needed), to_text(gpu.memory)),
+                    font::caption, palette().warning);
+  } else {
+    write_shortened(fmt::format("{} ({})", host.name, host.source), font::caption,
+                    palette().quiet_text);
+  }
+}
+
+}  // namespace
+
+void draw_summary(Study& study) {
+  const float width = std::clamp(ImGui::GetContentRegionAvail().x * 0.24F, px(150), px(230));
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
+  draw_figure(forecast_figure(study), width);
+  for (const Figure& figure : other_figures(study)) draw_figure(figure, width);
+  ImGui::PopStyleVar();
+
+  ImGui::BeginGroup();
+  choose_reference(study);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(3));
+  draw_machine(study.forecast());
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+}
+
+}  // namespace stepcast

@@ -31,8 +31,9 @@ class Answer {
       if (is_current_) return Polled::changed;
     }
     if (is_current_ || !wanted_) return Polled::idle;
-    task_ = std::make_unique<Task<Result>>(
-        [work = work_, question = *wanted_](Progress& progress) { return work(question, progress); });
+    task_ = std::make_unique<Task<Result>>([work = work_, question = *wanted_](Progress& progress) {
+      return work(question, progress);
+    });
     return Polled::busy;
   }
 

@@ -13,7 +13,9 @@ class History {
   const Value& now() const { return values_[place_]; }
   // What undo and redo would return to, or null.
   const Value* before() const { return place_ > 0 ? &values_[place_ - 1] : nullptr; }
-  const Value* after() const { return place_ + 1 < values_.size() ? &values_[place_ + 1] : nullptr; }
+  const Value* after() const {
+    return place_ + 1 < values_.size() ? &values_[place_ + 1] : nullptr;
+  }
 
   void push(Value value) {
     values_.resize(++place_);

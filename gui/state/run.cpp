@@ -98,13 +98,13 @@ SharedRun run_of(Capture capture) {
 }
 
 SharedRun run_as_recorded(const Trace& trace, const TracedJob& job) {
-  Run run{.provenance = Provenance::recorded,
-          .is_of_trace = true,
-          .machine = job.machine(),
-          .step = spread_of(job.steps()),
-          .note = "The recording has the profiler's overhead in it, and the forecast does not.",
-          .timeline =
-              std::make_shared<Timeline>(recorded_timeline(trace, job.steps(), job.machine()))};
+  Run run{
+      .provenance = Provenance::recorded,
+      .is_of_trace = true,
+      .machine = job.machine(),
+      .step = spread_of(job.steps()),
+      .note = "The recording has the profiler's overhead in it, and the forecast does not.",
+      .timeline = std::make_shared<Timeline>(recorded_timeline(trace, job.steps(), job.machine()))};
   read_timeline_of(run);
   return std::make_shared<Run>(std::move(run));
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/analysis/infer_waits.hpp"
 #include "sim/lift/origins.hpp"
@@ -37,43 +38,81 @@ int step_of(const Event& call, const std::vector<TracedStep>& steps) {
   return is_inside ? static_cast<int>(step - steps.begin()) : none;
 }
 
+// Copies a trace's events one by one, in order of start.
+class Transcriber {
+ public:
+  Transcriber(const Trace& trace, const TracedSteps& steps)
+      : trace_(trace),
+        steps_(steps.steps),
+        origins_(trace, trace.timeline.names),
+        timeline_{.names = trace.timeline.names},
+        lanes_(add_lanes(trace, steps, timeline_)),
+        reached_(timeline_.lanes.size()),
+        new_ids_(trace.timeline.events.size(), none),
+        work_so_far_(steps_.size() + 1) {}
+
+  Timeline timeline() && {
+    for (EventId id = 0; id < std::ssize(new_ids_); ++id) add(id);
+    for (Event& work : timeline_.events) {
+      if (work.call == none) continue;
+      work.call = new_ids_[work.call];
+      Event& call = timeline_.events[work.call];
+      if (call.name == call.detail) call.name = work.name;
+    }
+    return std::move(timeline_);
+  }
+
+ private:
+  void add(EventId id) {
+    Event event = trace_.timeline.events[id];
+    event.lane = lanes_[event.lane];
+    if (event.lane == none) return;
+    event.detail = event.name;
+    event.phase = Phase::forward;
+
+    Origin origin;
+    if (const EventId call = event.on_gpu() ? event.call : id; call != none) {
+      origin = origins_.origin_of(call);
+      event.step = step_of(trace_.timeline.events[call], steps_);
+      event.phase = origins_.phase_of(call).value_or(Phase::forward);
+    }
+    if (event.on_gpu()) {
+      origin.name = trace_.timeline.names[event.detail];
+      const int number = work_so_far_[event.step + 1]++;
+      event.name = timeline_.names.add(fmt::format("{}#{}", label_of(origin), number));
+    } else if (origin.statement_number != none) {
+      add_dispatch(trace_.scopes[origin.statement_number], event);
+    }
+    reached_[event.lane] = std::max(reached_[event.lane], event.end);
+    new_ids_[id] = static_cast<EventId>(timeline_.events.size());
+    timeline_.events.push_back(event);
+  }
+
+  // What an operator did before the call is the framework's own time.
+  void add_dispatch(const Scope& statement, Event call) {
+    const Nanoseconds start = std::max(statement.start, reached_[call.lane]);
+    if (start >= call.start) return;
+    call.end = std::exchange(call.start, start);
+    call.kind = EventKind::dispatch;
+    call.name = statement.name;
+    call.detail = {};
+    timeline_.events.push_back(call);
+  }
+
+  const Trace& trace_;
+  const std::vector<TracedStep>& steps_;
+  OriginReader origins_;
+  Timeline timeline_;
+  std::vector<LaneId> lanes_;
+  std::vector<Nanoseconds> reached_;  // by new lane
+  std::vector<EventId> new_ids_;
+  std::vector<int> work_so_far_;  // by step + 1
+};
+
 }  // namespace
 
 Timeline recorded_timeline(const Trace& trace, const TracedSteps& steps, const Machine& machine) {
-  const std::vector<Event>& recorded = trace.timeline.events;
-  Timeline timeline{.names = trace.timeline.names};
-  const std::vector<LaneId> lanes = add_lanes(trace, steps, timeline);
-  const OriginReader origins(trace, trace.timeline.names);
-
-  std::vector<EventId> new_ids(recorded.size(), none);
-  std::vector<int> work_so_far(steps.steps.size() + 1);  // by step + 1
-  for (EventId id = 0; id < std::ssize(recorded); ++id) {
-    Event event = recorded[id];
-    if (lanes[event.lane] == none) continue;
-    const EventId call = event.on_gpu() ? event.call : id;
-    event.lane = lanes[event.lane];
-    event.detail = event.name;
-    event.phase = Phase::forward;
-    if (call != none) {
-      event.step = step_of(recorded[call], steps.steps);
-      event.phase = origins.phase_of(call).value_or(Phase::forward);
-    }
-    if (event.on_gpu()) {
-      Origin origin = call != none ? origins.origin_of(call) : Origin{};
-      origin.name = trace.timeline.names[event.detail];
-      event.name =
-          timeline.names.add(fmt::format("{}#{}", label_of(origin), work_so_far[event.step + 1]++));
-    }
-    new_ids[id] = static_cast<EventId>(timeline.events.size());
-    timeline.events.push_back(event);
-  }
-
-  for (Event& event : timeline.events) {
-    if (event.call == none) continue;
-    event.call = new_ids[event.call];
-    Event& call = timeline.events[event.call];
-    if (call.name == call.detail) call.name = event.name;
-  }
+  Timeline timeline = Transcriber(trace, steps).timeline();
   mark_steps(timeline);
   infer_waits(timeline, machine);
   return timeline;

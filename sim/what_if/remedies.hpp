@@ -10,7 +10,8 @@ namespace stepcast {
 // A change that an engineer can make to a job. A larger batch, a faster host or a faster kernel is
 // a question to ask, and no advice.
 struct Remedy {
-  std::string_view word;  // for --what-if
+  std::string_view word;   // for --what-if
+  std::string_view title;  // for people
   Change change{};
   std::string_view code;    // in PyTorch; a line or two
   std::string_view alters;  // what the job then does differently

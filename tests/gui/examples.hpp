@@ -19,19 +19,21 @@ inline Source example_trace() { return open_source(example_path("traces/mlp.json
 
 inline Choices what_ifs(const std::vector<std::string>& words) { return {parse_changes(words)}; }
 
-// A desk as the workbench shows it, under a bar, and a robot at it. Nothing runs in the background
+// As the workbench shows a desk.
+inline void draw_under_a_bar(Desk& desk) {
+  backdrop([&] {
+    ImGui::Dummy({0, px(23)});
+    draw_desk(desk);
+  });
+}
+
+// A desk, and a robot at it. Nothing runs in the background
 // unless that is asked for.
 struct RobotAtDesk {
   explicit RobotAtDesk(Source source, const Choices& choices = {}, bool polls = false)
       : desk(std::move(source), choices),
-        robot(
-            [this] {
-              backdrop([this] {
-                ImGui::Dummy({0, px(23)});
-                draw_desk(desk);
-              });
-            },
-            [this, polls] { return polls ? desk.poll() : Polled::idle; }) {}
+        robot([this] { draw_under_a_bar(desk); },
+              [this, polls] { return polls ? desk.poll() : Polled::idle; }) {}
 
   Desk desk;
   Study& study = desk.study;

@@ -1,136 +1,175 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "tests/gui/robot.hpp"
-#include "tests/gui/stand_in.hpp"
+#include "model/text/quantity_text.hpp"
+#include "tests/gui/examples.hpp"
 
 namespace stepcast {
 namespace {
 
-constexpr float over_the_lanes = 1000;
+Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
 
-Seconds step_of(Robot& robot) { return robot.study().prediction().breakdown.step; }
+std::vector<std::string> flags(const Study& study) { return flags_of(study.choices()); }
 
-Nanoseconds pointed_time(Robot& robot) {
-  REQUIRE(robot.study().pointer.time);
-  return robot.study().pointer.time.value_or(Nanoseconds{});
+TEST_CASE("a desk opens on the step, its bottleneck and the top advice") {
+  RobotAtDesk at(example_capture(), {}, /*polls=*/true);
+  at.robot.wait();
+  CHECK(at.robot.sees(to_text(step_of(at.study)), "answer"));
+  CHECK(at.robot.sees("Error", "answer"));
+  CHECK(at.robot.sees("waits for the next batch", "answer"));
+  CHECK(at.robot.sees("running kernels", "answer"));
+  CHECK(at.robot.sees("Stop waiting for results\nsaves", "advice"));
 }
 
-TEST_CASE("dragging a slider changes the step, and Reset restores it") {
-  const auto [label, towards_slower] =
-      GENERATE(table<const char*, float>({{"SMs", -200},
-                                          {"HBM bandwidth", -200},
-                                          {"L2 bandwidth", -200},
-                                          {"Shared bandwidth", -200},
-                                          {"Launch cost", 200},
-                                          {"Batch", 200},
-                                          {"Prepare a batch", 200}}));
-  CAPTURE(label);
-  Robot robot(workbench_of(example_capture()));
-  const Seconds before = step_of(robot);
+TEST_CASE("a click applies a piece of advice, which buys what it said, and the advice moves on") {
+  RobotAtDesk at(GENERATE(example_workload(), example_trace()), {}, /*polls=*/true);
+  at.robot.wait();
+  const Advice top = at.desk.advisor.result().value_or(Plan{}).advice.at(0);
+  at.robot.click("Apply");
+  CHECK(flags(at.study) == std::vector<std::string>{"--what-if", std::string(top.remedy->word)});
+  CHECK(step_of(at.study) == top.step);
+  CHECK(at.robot.sees("Baseline step"));
 
-  robot.drag(robot.find(label), towards_slower);
-  CHECK(step_of(robot) > before);
-  CHECK(robot.study().is_measured_with_other_settings());
-
-  robot.click("Reset");
-  CHECK(step_of(robot) == before);
-  CHECK_FALSE(robot.study().is_measured_with_other_settings());
+  at.robot.wait();
+  CHECK_FALSE(at.robot.sees(top.remedy->title, "advice"));
 }
 
-TEST_CASE("dropping the read of the loss shortens the step, and restoring it matches again") {
-  Robot robot(workbench_of(example_capture()));
-  const Seconds before = step_of(robot);
-  robot.click("Read the loss");
-  CHECK(step_of(robot) < before);
-  robot.click("Read the loss");
-  CHECK_FALSE(robot.study().is_measured_with_other_settings());
+TEST_CASE("advice under the pointer gives its evidence, its PyTorch lines and what it alters") {
+  RobotAtDesk at(example_workload(), {}, /*polls=*/true);
+  at.robot.wait();
+  at.robot.move_to(at.robot.place_in("Stop waiting for results"));
+  at.robot.draw_frames();
+  CHECK(at.robot.sees("loss.detach()", "Tooltip"));
+  CHECK(at.robot.sees("seen late", "Tooltip"));
 }
 
-TEST_CASE("the precision, the pinning and the GPU can be chosen") {
-  Robot robot(workbench_of(example_workload()));
-  robot.click("fp32");
-  robot.click("Pinned input copies");
-  robot.click("##gpu");
-  robot.click("h100-textbook");
-  const Scenario& scenario = robot.study().scenario();
-  CHECK(scenario.workload.precision == Precision::fp32);
-  CHECK(scenario.workload.pipeline.pinned);
-  CHECK(scenario.machine.gpu.hbm_bandwidth == Bandwidth{3e12});
+TEST_CASE("the step follows a slider while it is still held") {
+  RobotAtDesk at(example_workload());
+  const Seconds at_first = step_of(at.study);
+  at.robot.move_to(at.robot.place_in("SMs", 0.5F));
+  at.robot.hold(ImGuiMouseButton_Left, /*is_down=*/true);
+  const Seconds halfway = step_of(at.study);
+  CHECK(halfway > at_first);
+  at.robot.move_to(at.robot.place_in("SMs", 0));
+  CHECK(at.study.forecast().machine.gpu.sms == 8);
+  CHECK(step_of(at.study) > halfway);
+  CHECK(at.robot.sees(to_text(step_of(at.study)), "answer"));
+
+  at.robot.hold(ImGuiMouseButton_Left, /*is_down=*/false);
+  at.robot.press(ImGuiMod_Ctrl | ImGuiKey_Z);
+  CHECK(step_of(at.study) == at_first);
 }
 
-TEST_CASE("the wheel zooms about the time under the pointer") {
-  Robot robot(workbench_of(example_capture()));
-  robot.find("lanes", over_the_lanes);
-  const Nanoseconds time = pointed_time(robot);
-  const Nanoseconds length = robot.study().view.range().length();
-
-  robot.turn_wheel(3);
-  CHECK(robot.study().view.range().length().count < length.count / 2);
-  CHECK(std::abs((pointed_time(robot) - time).count) <= 2);  // rounding to whole nanoseconds
-}
-
-TEST_CASE("a drag takes the time under the pointer along") {
-  Robot robot(workbench_of(example_capture()));
-  const ImVec2 place = robot.find("lanes", over_the_lanes);
-  const Nanoseconds time = pointed_time(robot);
-
-  robot.drag(place, -200);
-  CHECK(robot.study().view.range().start > Nanoseconds{});
-  CHECK(std::abs((pointed_time(robot) - time).count) <= 2);
-}
-
-TEST_CASE("W zooms in, D pans to later times, and Home fits") {
-  Robot robot(workbench_of(example_capture()));
-  const TimeView& view = robot.study().view;
-  const Interval home = view.range();
-
-  robot.press(ImGuiKey_W);
-  const Interval zoomed = view.range();
-  CHECK(zoomed.length() < home.length());
-  robot.press(ImGuiKey_D);
-  CHECK(view.range().start > zoomed.start);
-  CHECK(view.range().length() == zoomed.length());
-  robot.press(ImGuiKey_Home);
-  CHECK(view.range() == home);
-}
-
-TEST_CASE("going down the lanes, the pointer finds CPU then GPU events, predicted above measured") {
-  Robot robot(workbench_of(example_capture()));
-  const Study& study = robot.study();
-  using Found = std::pair<bool, Side>;  // on the GPU, and on which side
-  std::vector<Found> found;
-
-  for (ImVec2 place = robot.find("lanes", over_the_lanes); study.pointer.time; place.y += 8) {
-    robot.move_to(place);
-    const std::optional<Spot>& spot = study.pointer.spot;
-    if (!spot) continue;
-    REQUIRE_FALSE(spot->block.is_gap());
-    CHECK(spot->block.start <= pointed_time(robot));
-    CHECK(spot->block.end >= pointed_time(robot));
-    CHECK(Robot::shows("Tooltip"));
-    const Found here{study.timeline(spot->side).events[spot->block.event].on_gpu(), spot->side};
-    if (found.empty() || found.back() != here) found.push_back(here);
-  }
-  CHECK(found == std::vector<Found>{{false, Side::forecast},
-                                    {false, Side::reference},
-                                    {true, Side::forecast},
-                                    {true, Side::reference}});
-}
-
-TEST_CASE("nothing is clipped at 1280 by 720, whatever the input holds") {
-  const auto make_input = GENERATE(&example_capture, &example_step_times, &example_workload);
-  const Robot robot(workbench_of(make_input()));
-  for (const char* window : {"stepcast", "controls", "summary", "timeline", "lanes"}) {
-    CAPTURE(window);
-    CHECK_FALSE(Robot::overflows(window));
+TEST_CASE("each slider slows the step at its slow end, and a right click takes it back") {
+  struct SlowEnd {
+    const char* label;
+    float place;
+  };
+  RobotAtDesk at(GENERATE(example_workload(), example_trace()));
+  const Seconds at_first = step_of(at.study);
+  for (const auto& [label, place] :
+       {SlowEnd{"SMs", 0.1F}, SlowEnd{"HBM bandwidth", 0.01F}, SlowEnd{"L2 bandwidth", 0.01F},
+        SlowEnd{"Shared bandwidth", 0.01F}, SlowEnd{"Launch overhead", 0.99F},
+        SlowEnd{"CPU speed", 0.01F}, SlowEnd{"Batch", 0.99F}}) {
+    CAPTURE(label);
+    at.robot.slide(label, 0.5F, place);
+    CHECK(step_of(at.study) > at_first * 1.05);
+    at.robot.click_at(at.robot.place_in(label), ImGuiMouseButton_Right);
+    CHECK(flags(at.study).empty());
   }
 }
 
-TEST_CASE("the panels work without their fonts") {
-  Robot robot(workbench_of(example_capture()), "no such folder");
-  robot.click("Pinned input copies");
-  CHECK(robot.study().scenario().workload.pipeline.pinned);
+TEST_CASE("a workload's preparation time and precision are settings") {
+  RobotAtDesk at(example_workload());
+  at.robot.slide("Prepare a batch", 0.5F, 0);
+  at.robot.click("fp32");
+  CHECK(at.study.forecast().prediction.breakdown.parts[Part::prepare] == Seconds{});
+  CHECK(at.study.forecast().workload.value_or(Workload{}).precision == Precision::fp32);
+  CHECK(at.study.choices().overrides.settings.size() == 2);
+}
+
+TEST_CASE("each checkbox asks for its change") {
+  RobotAtDesk at(example_workload());
+  for (const Switch& each : switches()) at.robot.click(each.label);
+  CHECK(at.study.choices() ==
+        what_ifs({"fuse+graph+no-sync+multi-tensor+pinned+copy-stream", "prepare=overlap"}));
+  at.robot.click("Reset");
+  CHECK(flags(at.study).empty());
+  at.robot.click("Undo");
+  CHECK(at.study.choices().changes.fuse);
+}
+
+TEST_CASE("an option that a workload has already can be turned off, and on again") {
+  RobotAtDesk at(open_source(example_path("captures/mlp-everything.json.gz")));
+  at.robot.click("Fuse");
+  CHECK(flags(at.study) == std::vector<std::string>{"--set", "kernels.fuse=false"});
+  CHECK(at.robot.sees("with other settings"));
+  at.robot.click("Fuse");
+  CHECK(flags(at.study).empty());
+  CHECK(at.robot.sees("Error"));
+}
+
+TEST_CASE("a change that cannot apply says why") {
+  RobotAtDesk at(open_source(example_path("experiments/product.yaml")));
+  at.robot.click("Copy stream");
+  CHECK(at.robot.sees("copy-stream: An experiment has no batch."));
+}
+
+TEST_CASE("a pattern and a factor speed up the kernels that match") {
+  RobotAtDesk at(example_workload());
+  const Seconds at_first = step_of(at.study);
+  at.robot.click("Kernels whose names hold…");
+  at.robot.type("gemm");
+  at.robot.slide("Their speed", 0.5F, 1);
+  CHECK(flags(at.study) == std::vector<std::string>{"--what-if", "kernel:gemm=16x"});
+  CHECK(step_of(at.study) < at_first * 0.7);
+}
+
+TEST_CASE("another GPU comes with its own figures") {
+  RobotAtDesk at(example_workload());
+  at.robot.slide("SMs", 0.5F, 0.1F);
+  at.robot.click("GPU preset");
+  at.robot.click("h200");
+  CHECK(flags(at.study) == std::vector<std::string>{"--gpu", "h200"});
+}
+
+TEST_CASE("a GPU that lacks the job's precision says so") {
+  RobotAtDesk at(GENERATE(example_workload(), example_trace()), what_ifs({"precision=tf32"}));
+  at.robot.click("GPU preset");
+  at.robot.click("v100");
+  CHECK(at.robot.sees("has no", "controls"));
+}
+
+TEST_CASE("the copied command line holds every choice") {
+  Choices choices = what_ifs({"fuse"});
+  choices.set("gpu.hbm_bandwidth", "4 TB/s");
+  RobotAtDesk at(example_workload(), choices);
+  at.robot.click("Copy command");
+  const std::string line = ImGui::GetClipboardText();
+  CHECK(line.starts_with("stepcast predict "));
+  CHECK(line.ends_with(" --set 'gpu.hbm_bandwidth=4 TB/s' --what-if fuse"));
+  CHECK(at.robot.sees("Copied"));
+}
+
+TEST_CASE("a pinned baseline takes the measurement's place, and the user can go back to that") {
+  RobotAtDesk at(example_capture());
+  at.robot.click("Pin");
+  at.robot.click("No syncs");
+  CHECK(at.robot.sees("times as fast", "answer"));
+  at.robot.click("Against");
+  at.robot.click("Against: measured");
+  CHECK(at.robot.sees("a what-if, not an error", "answer"));
+}
+
+TEST_CASE("nothing is cut off at 1280×720, on an ordinary display or a dense one") {
+  const float scale = GENERATE(1.0F, 1.5F, 2.0F);
+  Desk desk(open_source(example_path(GENERATE("mlp.yaml", "captures/mlp.json.gz",
+                                              "traces/mlp.json.gz", "experiments/sums.yaml"))));
+  Robot robot([&] { draw_under_a_bar(desk); }, [&] { return desk.poll(); },
+              {.size = {1280 * scale, 720 * scale}, .scale = scale});
+  robot.wait();
+  CAPTURE(scale, desk.study.source().name());
+  CHECK(robot.faults({"views", "details"}) == "");
 }
 
 }  // namespace

@@ -1,117 +1,176 @@
+#include "gui/state/study.hpp"
+
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <filesystem>
-#include <fstream>
-#include <random>
+#include <algorithm>
 
-#include "model/machine/machine_file.hpp"
-#include "tests/gui/stand_in.hpp"
+#include "sim/trace/files.hpp"
+#include "tests/gui/examples.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace stepcast {
 namespace {
 
-Seconds step_of(const Study& study) { return study.prediction().breakdown.step; }
+using Catch::Matchers::ContainsSubstring;
 
-TEST_CASE("a measurement has no bearing on the prediction") {
-  CHECK(step_of(Study("with", example_capture())) == step_of(Study("without", example_workload())));
+Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
+
+Choices setting(const std::string& key, const std::string& value) {
+  return {.overrides = {.settings = {{key, value}}}};
 }
 
-TEST_CASE("a changed workload is lowered and predicted again") {
-  Study study("example", example_capture());
-  const Seconds before = step_of(study);
-  Workload workload = study.scenario().workload;
-
-  // The loss is read every step, so nothing hides the time that a batch takes to prepare.
-  workload.pipeline.prepare += milliseconds(2);
-  study.change(workload);
-  CHECK(to_nanoseconds(step_of(study) - before) == to_nanoseconds(milliseconds(2)));
+const KernelPair* pair_named(const Study& study, std::string_view name) {
+  for (const KernelPair& pair : study.pairing().pairs()) {
+    if (pair.facts().name == name) return &pair;
+  }
+  return nullptr;
 }
 
-TEST_CASE("a change marks the measurement as of other settings, until a reset") {
-  Study study("example", example_capture());
-  const Seconds before = step_of(study);
-  CHECK_FALSE(study.is_measured_with_other_settings());
+TEST_CASE("a study's forecast is the one that the command line gives for the same choices") {
+  for (const char* input : {"mlp.yaml", "captures/mlp.json.gz", "traces/mlp.json.gz"}) {
+    Choices choices = what_ifs({"fuse", "pinned"});
+    choices.overrides = {.gpu = "h200", .settings = {{"gpu.sms", "100"}}};
+    const Study study(open_source(example_path(input)), choices);
+    const Forecast direct =
+        open_subject(example_path(input))->forecast(choices.changes, choices.overrides);
+    CHECK(step_of(study) == direct.prediction.breakdown.step);
+  }
+}
 
-  study.choose_gpu(load_gpu("h200"));
-  CHECK(study.is_measured_with_other_settings());
-  CHECK(step_of(study) < before);
-  CHECK(study.scenario().machine.host == study.baseline().machine.host);
+TEST_CASE("undo and redo walk through the choices, and a drag counts once") {
+  Study study(example_workload());
+  const Seconds at_first = step_of(study);
+  for (const char* batch : {"4096", "2048", "1024"}) study.drag_to(setting("batch", batch));
+  study.release();
+  const Seconds dragged = step_of(study);
+  study.choose(what_ifs({"fuse"}));
+
+  study.undo();
+  CHECK(step_of(study) == dragged);
+  study.undo();
+  CHECK(step_of(study) == at_first);
+  CHECK_FALSE(study.can_undo());
+  study.redo();
+  CHECK(study.choices() == setting("batch", "1024"));
 
   study.reset();
-  CHECK_FALSE(study.is_measured_with_other_settings());
-  CHECK(step_of(study) == before);
+  CHECK(step_of(study) == at_first);
+  CHECK_FALSE(study.can_redo());
+  study.undo();
+  CHECK(step_of(study) == dragged);
 }
 
-TEST_CASE("a reset undoes the command line's changes to a capture too") {
-  Input input = example_capture();
-  input.scenario.machine.gpu.resize(66);
-  Study study("example", input);
-  CHECK(study.is_measured_with_other_settings());
-  study.reset();
-  CHECK_FALSE(study.is_measured_with_other_settings());
-}
-
-TEST_CASE("a change that cannot be simulated is refused with a reason, and loses nothing") {
-  Study study("example", example_capture());
+TEST_CASE("a choice that cannot be forecast says why, and changes nothing") {
+  Study study(example_workload());
   const Seconds before = step_of(study);
-  Machine machine = study.scenario().machine;
-  machine.gpu.hbm_bandwidth = {1e-3};
-
-  study.change(machine);
-  CHECK_FALSE(study.refusal().empty());
-  CHECK_FALSE(study.is_changed());
+  study.choose(setting("batch", "0"));
+  CHECK_THAT(study.refusal(), ContainsSubstring("batch"));
+  CHECK(study.choices() == Choices{});
   CHECK(step_of(study) == before);
+  CHECK_FALSE(study.can_undo());
 
-  study.choose_gpu(load_gpu("h200"));
+  study.choose(what_ifs({"fuse"}));
   CHECK(study.refusal().empty());
 }
 
-TEST_CASE("a workload has no comparison, and lists its largest kernels") {
-  const Study study("example", example_workload());
-  CHECK_FALSE(study.comparison());
-  CHECK_FALSE(study.is_measured_with_other_settings());
-  CHECK(study.chart(Side::reference).tracks.empty());
-  CHECK(study.largest_kernels().front().time > study.largest_kernels().back().time);
+TEST_CASE("a changed workload is held against what it was, until another baseline is pinned") {
+  Study study(example_workload());
+  const Seconds at_first = step_of(study);
+  CHECK(study.run(Side::reference) == nullptr);
+
+  study.choose(what_ifs({"no-sync"}));
+  CHECK(study.label(Side::reference) == "baseline");
+  CHECK(study.baseline().step.median == at_first);
+  CHECK_FALSE(study.shows_error());
+
+  const Seconds without_syncs = step_of(study);
+  study.pin_baseline();
+  study.choose(what_ifs({"no-sync", "pinned"}));
+  CHECK(study.run(Side::reference)->step.median == without_syncs);
 }
 
-TEST_CASE("a capture with step times only has a comparison but no measured lanes") {
-  const Study study("example", example_step_times());
-  CHECK(study.comparison());
-  CHECK(study.chart(Side::reference).tracks.empty());
-}
-
-TEST_CASE("the view grows with the step until it is zoomed") {
-  Study study("example", example_workload());
-  Workload workload = study.scenario().workload;
-  workload.pipeline.prepare = milliseconds(50);
-  study.change(workload);
-  CHECK(study.view.range().end > to_nanoseconds(step_of(study)));
-
-  study.view.zoom(10, {});
-  const Interval zoomed = study.view.range();
-  study.reset();
-  CHECK(study.view.range() == zoomed);
-}
-
-TEST_CASE("a missing input is an input error") {
-  const std::vector<std::string> paths{STEPCAST_SOURCE_DIR "/examples/mlp.yaml", "missing.yaml"};
-  CHECK_THROWS_AS(open_workbench(paths), InputError);
-}
-
-TEST_CASE("the examples are the captures with the plain loop first, or else the workload") {
-  namespace fs = std::filesystem;
-  const fs::path examples =
-      fs::temp_directory_path() / ("stepcast-examples-" + std::to_string(std::random_device{}()));
-  CHECK(example_inputs(examples) == std::vector{(examples / "mlp.yaml").string()});
-
-  const fs::path captures = examples / "captures";
-  fs::create_directories(captures);
-  for (const char* name : {"mlp-pinned.json.gz", "mlp.json.gz", "README.md"}) {
-    std::ofstream(captures / name) << '\n';
+TEST_CASE("a measurement is stale for as long as anything differs from what was measured") {
+  Study study(example_capture());
+  CHECK(study.shows_error());
+  for (const Choices& changed :
+       {setting("gpu.sms", "66"), setting("batch", "64"), what_ifs({"fuse"}), what_ifs({"host=2x"}),
+        what_ifs({"kernel:gemm=2x"})}) {
+    study.choose(changed);
+    CHECK(study.is_stale());
+    CHECK_FALSE(study.shows_error());
+    study.reset();
+    CHECK_FALSE(study.is_stale());
   }
-  CHECK(example_inputs(examples) == std::vector{(captures / "mlp.json.gz").string(),
-                                                (captures / "mlp-pinned.json.gz").string()});
-  fs::remove_all(examples);
+}
+
+TEST_CASE("a capture's kernels pair by name, with the error that compare reports") {
+  const Study study(example_capture());
+  const Input input = open_input(example_path("captures/mlp.json.gz"));
+  const Comparison comparison =
+      compare(study.forecast().prediction, input.capture.value_or(Capture{}).measurement);
+  CHECK(study.pairing().pairs().size() == comparison.pairs.size());
+  CHECK(std::abs((study.pairing().kernel_error() - comparison.kernel_error).value) < 1e-9);
+}
+
+TEST_CASE("a trace's forecast pairs with its own recording, kernel for kernel") {
+  const Study study(example_trace());
+  REQUIRE(study.label(Side::reference) == "recorded");
+  for (const KernelPair& pair : study.pairing().pairs()) {
+    REQUIRE(pair.is_paired());
+    CHECK(pair.of[Side::forecast]->own_name == pair.of[Side::reference]->own_name);
+  }
+  CHECK(study.pairing().kernel_error().value < 0.03);
+  CHECK(study.run(Side::reference)->step.median > step_of(study));
+}
+
+TEST_CASE("a later trace pairs by operator, and what a change removes is left unpaired") {
+  Study study(example_trace(), what_ifs({"fuse"}));
+  study.overlay(open_recording(example_path("traces/mlp.json.gz")));
+  CHECK(study.label(Side::reference) == "later trace");
+  const std::vector<KernelPair>& pairs = study.pairing().pairs();
+  for (const KernelPair& pair : pairs) {
+    if (pair.facts().group == "mm") CHECK(pair.is_paired());
+    if (pair.facts().group == compiled_operator) CHECK(pair.of[Side::reference] == nullptr);
+  }
+  CHECK(std::ranges::count(pairs, true, &KernelPair::is_paired) > 10);
+  CHECK(std::ranges::count(pairs, false, &KernelPair::is_paired) > 10);
+}
+
+TEST_CASE("a workload is no recording") {
+  CHECK_THROWS_WITH(open_recording(example_path("mlp.yaml")), ContainsSubstring("no measurement"));
+}
+
+TEST_CASE("the selection follows its kernel into a new forecast, unless that has none like it") {
+  Study study(example_workload());
+  study.hold_against(Reference::nothing);
+  const KernelPair* relu = pair_named(study, "layers.3.relu/forward");
+  REQUIRE(relu != nullptr);
+  study.select(relu);
+
+  study.choose(setting("batch", "64"));
+  CHECK(study.selection().pair == pair_named(study, "layers.3.relu/forward"));
+  CHECK(study.selection().pair != nullptr);
+  study.choose(what_ifs({"fuse"}));
+  CHECK(study.selection().pair == nullptr);
+}
+
+TEST_CASE("reloading keeps the choices, and a file that they do not suit changes nothing") {
+  const TemporaryFolder folder;
+  const std::string path = folder.path("job.yaml");
+  const auto saved = [&](const std::string& text) {
+    write_file(path, text);
+    return open_source(path);
+  };
+  Study study(saved("{batch: 8, input: {features: 8}, layers: [linear: 8]}"),
+              setting("batch", "64"));
+  study.reload(saved("{batch: 8, input: {features: 16}, layers: [linear: 8]}"));
+  CHECK(study.forecast().workload.value_or(Workload{}).batch == 64);
+  CHECK(study.forecast().workload.value_or(Workload{}).features == 16);
+  CHECK(study.baseline().workload.value_or(Workload{}).features == 16);
+
+  CHECK_THROWS_AS(study.reload(saved("batch: [")), InputError);
+  CHECK(study.forecast().workload.value_or(Workload{}).features == 16);
 }
 
 }  // namespace

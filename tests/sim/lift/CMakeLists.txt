@@ -1,6 +1,7 @@
 target_sources(sim-tests PRIVATE
   played_job.cpp
   recorded_jobs_test.cpp
+  recorded_timeline_test.cpp
   recover_ops_test.cpp
   replay_test.cpp
   rewrites_test.cpp

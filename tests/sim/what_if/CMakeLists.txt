@@ -2,5 +2,6 @@ target_sources(sim-tests PRIVATE
   ../analysis/critical_path_test.cpp
   advice_test.cpp
   changes_test.cpp
+  choices_test.cpp
   sweep_test.cpp
   workload_job_test.cpp)

@@ -1,0 +1,153 @@
+// The what-if panel's sliders and choices.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "gui/look/slider.hpp"
+#include "gui/look/widgets.hpp"
+#include "gui/panels/panels.hpp"
+#include "model/machine/machine_file.hpp"
+#include "model/machine/presets.hpp"
+
+namespace stepcast {
+namespace {
+
+constexpr Bandwidth terabytes_per_second(double count) { return {count * 1e12}; }
+
+// A value that is back at its mark needs no setting.
+void set_unless_stock(const char* key, std::string value, bool is_stock, Choices& wanted) {
+  is_stock ? wanted.unset(key) : wanted.set(key, std::move(value));
+}
+
+template <class Q>
+bool adjust_quantity(const char* label, const char* key, Q value, SliderRange<Q> range,
+                     Choices& wanted) {
+  if (!slider(label, value, range)) return false;
+  set_unless_stock(key, to_file_text(value), value == range.marked, wanted);
+  return true;
+}
+
+// Four sizes to each doubling, such as 4096, 5120, 6144 and 7168.
+std::int64_t round_size(double size) {
+  const auto doubling = std::bit_floor(static_cast<std::uint64_t>(size));
+  const auto stride = std::max<std::int64_t>(1, static_cast<std::int64_t>(doubling / 4));
+  return std::llround(size / real(stride)) * stride;
+}
+
+bool adjust_size(const char* label, const char* unit, const char* key, std::int64_t size,
+                 SliderRange<double> range, Choices& wanted) {
+  double value = real(size);
+  if (!slider(label, fmt::format("{} {}", size, unit), value, range)) return false;
+  set_unless_stock(key, std::to_string(round_size(value)), value == range.marked, wanted);
+  return true;
+}
+
+void adjust_factor(const char* label, double& factor) {
+  slider(label, fmt::format("{:.3g}×", factor), factor, {0.125, 16, 1});
+}
+
+// The stock machine with the settings, and without what a change such as host=2x makes of it.
+Machine as_set(const Stock& stock, const Choices& wanted) {
+  return with_settings(stock.machine(), wanted.overrides.settings);
+}
+
+void adjust_precision(Precision now, Precision stock, Choices& wanted) {
+  auto chosen = static_cast<std::size_t>(now);
+  if (!segments(names_of(now), chosen, ImGui::GetContentRegionAvail().x)) return;
+  const auto precision = static_cast<Precision>(chosen);
+  set_unless_stock("precision", std::string(name_of(precision)), precision == stock, wanted);
+  wanted.changes.precision.reset();
+}
+
+// A slider shows a workload's value after any change to it, so moving it takes the change's place.
+void adjust_workload(const Workload& now, const Workload& stock, Choices& wanted) {
+  Changes& changes = wanted.changes;
+  if (now.experiment && stock.experiment) {
+    const double size = real(stock.experiment->size);
+    adjust_size("Size", "elements", "experiment.size", now.experiment->size,
+                {std::max(size / 64, 1.0), std::max(size * 16, 65536.0), size}, wanted);
+  } else {
+    if (adjust_size("Batch", "samples", "batch", now.batch, {8, 131072, real(stock.batch)}, wanted))
+      changes.batch = 1;
+    if (adjust_quantity("Prepare a batch", "pipeline.prepare", now.pipeline.prepare,
+                        {Seconds{}, milliseconds(100), stock.pipeline.prepare}, wanted)) {
+      changes.prepare_speed = 1;
+      changes.prepare_overlap = false;
+    }
+  }
+  adjust_precision(now.precision, stock.precision, wanted);
+}
+
+void adjust_trace(Changes& changes) {
+  adjust_factor("Batch", changes.batch);
+  adjust_factor("Speed of preparing", changes.prepare_speed);
+  // Nothing takes a job back to fp32, so that place is the recorded precision's.
+  auto chosen = static_cast<std::size_t>(changes.precision.value_or(Precision::fp32));
+  if (!segments(names("as traced", "tf32", "bf16"), chosen, ImGui::GetContentRegionAvail().x))
+    return;
+  changes.precision = chosen > 0 ? std::optional(static_cast<Precision>(chosen)) : std::nullopt;
+}
+
+}  // namespace
+
+void adjust_gpu(const Stock& stock, Choices& wanted) {
+  const Gpu gpu = as_set(stock, wanted).gpu;
+  dropdown("GPU preset", gpu.name, ImGui::GetContentRegionAvail().x, [&] {
+    if (option("the input's own", wanted.overrides.gpu.empty())) choose_gpu("", wanted);
+    for (const Preset& preset : presets()) {
+      if (option(preset.name, preset.name == wanted.overrides.gpu))
+        choose_gpu(std::string(preset.name), wanted);
+    }
+  });
+
+  Gpu marked = stock.machine().gpu;
+  double sms = gpu.sms;
+  if (slider("SMs", std::to_string(gpu.sms), sms, {8, 512, real(marked.sms)})) {
+    const auto count = std::lround(sms);
+    set_unless_stock("gpu.sms", std::to_string(count), count == marked.sms, wanted);
+  }
+  marked.resize(gpu.sms);
+  adjust_quantity("HBM bandwidth", "gpu.hbm_bandwidth", gpu.hbm_bandwidth,
+                  {terabytes_per_second(0.25), terabytes_per_second(16), marked.hbm_bandwidth},
+                  wanted);
+  adjust_quantity("L2 bandwidth", "gpu.l2_bandwidth", gpu.l2_bandwidth,
+                  {terabytes_per_second(0.5), terabytes_per_second(32), marked.l2_bandwidth},
+                  wanted);
+  adjust_quantity("Shared bandwidth", "gpu.shared_bandwidth", gpu.shared_bandwidth,
+                  {terabytes_per_second(2), terabytes_per_second(128), marked.shared_bandwidth},
+                  wanted);
+}
+
+void adjust_host(const Stock& stock, Choices& wanted) {
+  adjust_quantity("Launch overhead", "host.launch_cost", as_set(stock, wanted).host.launch_cost,
+                  {microseconds(0.5), microseconds(500), stock.machine().host.launch_cost}, wanted);
+  adjust_factor("CPU speed", wanted.changes.host_speed);
+}
+
+void adjust_job(const Study& study, const Stock& stock, Choices& wanted) {
+  const std::optional<Workload>& now = study.forecast().workload;
+  const std::optional<Workload>& at_first = stock.workload();
+  now&& at_first ? adjust_workload(*now, *at_first, wanted) : adjust_trace(wanted.changes);
+}
+
+// Of several patterns from a command line, this edits the last.
+void adjust_kernel_speed(std::string& pattern, Choices& wanted) {
+  std::vector<KernelSpeed>& speeds = wanted.changes.kernels;
+  KernelSpeed speed{pattern, 1};
+  if (!speeds.empty()) {
+    speed = speeds.back();
+    speeds.pop_back();
+  }
+  text_field("Kernels whose names hold…", speed.pattern, ImGui::GetContentRegionAvail().x);
+  hint("Part of a kernel's name or op, such as \"gemm\". A * stands for any text.");
+  ImGui::BeginDisabled(speed.pattern.empty());
+  adjust_factor("Their speed", speed.factor);
+  ImGui::EndDisabled();
+
+  pattern = speed.pattern;
+  if (speed.factor != 1 && !speed.pattern.empty()) speeds.push_back(std::move(speed));
+}
+
+}  // namespace stepcast
