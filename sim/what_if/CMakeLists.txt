@@ -6,8 +6,11 @@ target_sources(stepcast_sim PRIVATE
   choices.cpp
   combinations.cpp
   faster_host.cpp
+  forecast_file.cpp
+  missing_types.cpp
   remedies.cpp
   saving.cpp
+  scenario_file.cpp
   subject.cpp
   sweep.cpp
   workload_evidence.cpp

@@ -4,6 +4,7 @@
 
 #include "sim/rewrite/lifted/rewrites.hpp"
 #include "sim/what_if/faster_host.hpp"
+#include "sim/what_if/missing_types.hpp"
 #include "sim/what_if/workload_evidence.hpp"
 #include "sim/what_if/workload_options.hpp"
 
@@ -95,6 +96,7 @@ Forecast forecast_of(Scenario scenario, const Changes& changes) {
                     .effects = std::move(effects),
                     .workload = std::move(scenario.workload)};
   forecast.prediction = predict(forecast.program, forecast.machine);
+  forecast.caveats = missing_types(forecast.program, forecast.machine.gpu);
   if (!changes.kernels.empty()) speed_up_kernels(changes.kernels, forecast);
   say_whether_batch_fits(forecast);
   return forecast;

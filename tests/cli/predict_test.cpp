@@ -21,6 +21,14 @@ struct Predicting : TemporaryFolder {
   }
 };
 
+TEST_CASE("predict says when the GPU has no Tensor Cores for a workload's precision") {
+  const std::string workload = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
+  const auto caveat = ContainsSubstring("has no bf16 Tensor Cores");
+  CHECK_THAT(run_stepcast({"predict", workload, "--gpu", "v100"}).out, caveat);
+  CHECK_THAT(run_stepcast({"predict", workload, "--gpu", "v100", "--json"}).out, caveat);
+  CHECK_THAT(run_stepcast({"predict", workload}).out, !caveat);
+}
+
 TEST_CASE_METHOD(Predicting, "predict names the machine, and says where the step goes") {
   const Finished outcome = predict({});
   CHECK(outcome.status == 0);

@@ -1,10 +1,9 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/machine/machine_file.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
 #include "sim/rewrite/lifted/rewrites.hpp"
+#include "sim/what_if/missing_types.hpp"
 
 namespace stepcast {
 namespace {
@@ -44,19 +43,6 @@ void move_kernels(const Gpu& to, ChangedJob& changed) {
   }
 }
 
-void note_missing_types(const Gpu& to, ChangedJob& changed) {
-  for (const DType type : {DType::tf32, DType::bf16}) {
-    const bool is_used =
-        std::ranges::any_of(changed.job.program.cycle, [&](const Command& command) {
-          return is_launch(command) && launch_of(command).op.dtype == type;
-        });
-    if (!is_used || (type == DType::tf32 ? to.tf32_rate : to.bf16_rate).value > 0) continue;
-    changed.caveats.push_back(
-        fmt::format("The {} has no {} Tensor Cores, so those products run at its fp32 rate.",
-                    to.name, name_of(type)));
-  }
-}
-
 void move_copies(const Host& to, ChangedJob& changed) {
   Program& program = changed.job.program;
   for (Command& command : program.cycle) {
@@ -85,7 +71,7 @@ ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides) {
   const Machine machine = overridden(recorded, overrides);
   ChangedJob changed{.job = std::move(job), .machine = recorded};
   if (machine.gpu != changed.machine.gpu) move_kernels(machine.gpu, changed);
-  note_missing_types(machine.gpu, changed);
+  changed.caveats = missing_types(changed.job.program, machine.gpu);
   if (machine.host != changed.machine.host) move_copies(machine.host, changed);
 
   // Another host runs Python as much faster as it launches. A setting changes the launches alone.

@@ -1,0 +1,24 @@
+#include "sim/what_if/missing_types.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stepcast {
+
+std::vector<std::string> missing_types(const Program& program, const Gpu& gpu) {
+  std::vector<std::string> caveats;
+  for (const DType type : {DType::tf32, DType::bf16}) {
+    const bool is_used = std::ranges::any_of(program.cycle, [&](const Command& command) {
+      const auto* launch = std::get_if<Launch>(&command.action);
+      return launch != nullptr && launch->op.dtype == type;
+    });
+    if (!is_used || (type == DType::tf32 ? gpu.tf32_rate : gpu.bf16_rate).value > 0) continue;
+    caveats.push_back(
+        fmt::format("The {} has no {} Tensor Cores, so those products run at its fp32 rate.",
+                    gpu.name, name_of(type)));
+  }
+  return caveats;
+}
+
+}  // namespace stepcast
