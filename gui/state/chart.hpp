@@ -1,46 +1,62 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "sim/analysis/gaps.hpp"
+#include "gui/state/queue_depth.hpp"
+#include "gui/state/track.hpp"
 
 namespace stepcast {
 
-// What is drawn as one box: an event, or a stretch in which the GPU idles.
-struct Block : Interval {
-  EventId event = none;
-  Part cause{};       // of a gap
-  Nanoseconds reach;  // the latest end in its track so far, by which blocks can be searched
-
-  bool is_gap() const { return event == none; }
-};
-
-// One lane's blocks, in order of start.
-struct Track {
-  Lane lane;
-  std::vector<Block> blocks;
-
-  // The blocks that overlap `range`. A run of them that fits in `grain` comes out as one, which
-  // looks like the block in its middle. The work follows range over grain, not the block count.
-  std::vector<Block> visible(Interval range, Nanoseconds grain) const;
-
-  // The block at `time`, or else the nearest within `slack`.
-  const Block* block_at(Nanoseconds time, Nanoseconds slack) const;
+// The events that share a row. One that would hide another spills into a further track of its lane.
+struct LaneTrack : Track {
+  LaneId lane{};
 };
 
 // A timeline laid out for drawing. Time zero is the start of its typical cycle, which puts any
 // two charts on one axis.
 struct Chart {
-  std::vector<Track> tracks;  // by LaneId
-  std::vector<Nanoseconds> step_boundaries;
-  Interval cycle;
+  Nanoseconds zero;  // on the timeline
+  Interval cycle;    // all its events, if it has no steps
+  Interval steps;    // likewise. Gaps and the queue are known only within this
   Interval extent;
+  std::vector<Nanoseconds> step_boundaries;
+  int steps_per_cycle = 1;
+
+  std::vector<LaneTrack> tracks;  // a lane with no events has none
+  std::vector<int> track_of;      // by event
+  std::vector<EventId> work_of;   // by call: the first GPU work that it queued, or none
+  Track gaps;
+  int main_stream = none;  // the busiest track on the GPU, if any is
+  QueueDepth queue;
+
+  std::vector<EventId> samples;  // one event of each kind and phase, in that order
+  std::span<const Event> events;
+  std::vector<EventId> by_name;  // then by kind, and then by start
+  std::vector<int> name_starts;  // in `by_name`
+
+  Interval aligned(Interval interval) const { return {interval.start - zero, interval.end - zero}; }
+  Block block_of(EventId event) const { return {aligned(events[event]), event}; }
+  // In order of start.
+  std::span<const EventId> events_named(NameId name, EventKind kind) const;
 
   // The step during which `time` falls, counted from the typical cycle's first.
   int step_at(Nanoseconds time) const;
+  // If the chart lacks that step, the nearest that is at the same place in its cycle.
+  Interval step_like(int step) const;
+
+  // How many kernels and copies have been queued and have not finished.
+  int queue_at(Nanoseconds time) const { return queue.at(time); }
+  // Of the part of the range that is within the steps, if any is.
+  std::optional<Share> gpu_busy_in(Interval range) const;
 };
 
-// A timeline with no steps gives a chart with no tracks.
+// The timeline must outlive it.
 Chart chart_of(const Timeline& timeline);
+
+// The part that they share, which has no length, or less, if they share none.
+Interval overlap_of(Interval a, Interval b);
+Interval hull_of(Interval a, Interval b);
 
 }  // namespace stepcast

@@ -1,7 +1,20 @@
 target_sources(stepcast_gui PRIVATE
+  blocks.cpp
+  emphasis.cpp
+  keyboard.cpp
+  legend.cpp
+  links.cpp
+  mouse.cpp
+  physical_keys.cpp
+  queue.cpp
+  row_names.cpp
   rows.cpp
   ruler.cpp
-  track.cpp
+  scene.cpp
+  spots.cpp
   ticks.cpp
   time_view.cpp
-  timeline.cpp)
+  timeline.cpp
+  toolbar.cpp
+  tooltip.cpp
+  veils.cpp)

@@ -1,49 +1,72 @@
-#include <utility>
+#include <algorithm>
 
 #include "gui/timeline/parts.hpp"
 
 namespace stepcast {
 namespace {
 
-Swatch swatch_of(EventKind kind, Phase phase = {}) {
-  Event event;
-  event.kind = kind;
-  event.phase = phase;
-  return swatch_of(event);
+std::vector<Swatch> swatches_of_events(const Study& study) {
+  std::vector<Swatch> swatches;
+  for (const Side side : values_of<Side>()) {
+    const Chart* chart = chart_on(study, side);
+    if (chart == nullptr) continue;
+    for (const EventId id : chart->samples) {
+      const Swatch swatch = swatch_of(chart->events[id]);
+      if (std::ranges::count(swatches, swatch) == 0) swatches.push_back(swatch);
+    }
+  }
+  return swatches;
 }
 
-bool has_part(const Study& study, Part part) {
-  const std::optional<Comparison>& comparison = study.comparison();
-  if (study.prediction().breakdown.parts[part].value > 0) return true;
-  return comparison && comparison->traced && comparison->traced->parts[part].value > 0;
+// The longest first.
+std::vector<Swatch> swatches_of_gaps(const Study& study) {
+  EnumMap<Part, Seconds> times;
+  for (const Side side : values_of<Side>()) {
+    const Chart* chart = chart_on(study, side);
+    if (chart == nullptr || chart->main_stream == none) continue;
+    const std::optional<Breakdown>& breakdown = study.run(side)->breakdown;
+    if (!breakdown) continue;
+    for (const Part part : values_of<Part>()) times[part] += breakdown->parts[part];
+  }
+
+  auto parts = values_of<Part>();
+  std::ranges::stable_sort(parts, std::greater{}, [&](Part part) { return times[part]; });
+  std::vector<Swatch> swatches;
+  for (const Part part : parts) {
+    if (!is_idle(part) || times[part].value <= 0) continue;
+    swatches.push_back(swatch_of(part));
+    // Only the first need say "idle: ".
+    std::string_view& label = swatches.back().label;
+    if (swatches.size() > 1) label.remove_prefix(label.find(' ') + 1);
+  }
+  return swatches;
 }
 
 }  // namespace
 
-// Work on the first line; on the second, the causes of the gaps that this step has.
-void draw_legend(const Study& study) {
-  const bool has_both_sides = !study.chart(Side::reference).tracks.empty();
-  const Side shown = has_both_sides ? Side::reference : Side::forecast;
+LegendLines legend_lines(const Study& study, float width, int most_lines) {
+  std::vector<Swatch> swatches = swatches_of_events(study);
+  std::ranges::copy(swatches_of_gaps(study), std::back_inserter(swatches));
 
-  bool starts_line = true;
-  const auto add = [&](Swatch swatch, Side side) {
-    legend_entry(swatch, side, std::exchange(starts_line, false));
-  };
-  using enum EventKind;
-  for (const EventKind kind : {prepare, copy, launch_call, sync_call}) add(swatch_of(kind), shown);
-  for (const Phase phase : {Phase::forward, Phase::loss, Phase::backward, Phase::optimizer}) {
-    add(swatch_of(kernel, phase), shown);
+  LegendLines lines(1);
+  float used = 0;
+  for (const Swatch& swatch : swatches) {
+    const float entry = px(18) + width_of(swatch.label, font::caption);
+    if (used + entry > width - 1) {
+      if (std::ssize(lines) == most_lines) break;
+      lines.emplace_back();
+      used = 0;
+    }
+    lines.back().push_back(swatch);
+    used += entry + px(14);
   }
-  if (has_both_sides) {
-    ImGui::SameLine();
-    ImGui::Spacing();
-    add({palette().quiet_text, "outlined: predicted"}, Side::forecast);
-    add({palette().quiet_text, "filled: measured"}, Side::reference);
-  }
+  return lines;
+}
 
-  starts_line = true;
-  for (const Part part : values_of<Part>()) {
-    if (is_idle(part) && has_part(study, part)) add(swatch_of(part), shown);
+void draw_timeline_legend(const LegendLines& lines) {
+  for (const std::vector<Swatch>& line : lines) {
+    for (const Swatch& swatch : line)
+      legend_entry(swatch, Side::reference, /*starts_line=*/&swatch == line.data());
   }
 }
 

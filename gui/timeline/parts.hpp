@@ -1,35 +1,52 @@
 #pragma once
 
-// The pieces that the timeline panel is made of.
+// The pieces that the timeline panel is made of, a file to each.
 
-#include "gui/look/box.hpp"
-#include "gui/timeline/time_view.hpp"
-#include "gui/state/study.hpp"
+#include "gui/timeline/scene.hpp"
 
 namespace stepcast {
 
-// A track's place on screen.
-struct Row {
-  Side side{};
-  const Track* track{};
-  float top{};
-  float bottom{};
-};
+void draw_timeline_toolbar(Study& study, TimelineState& state);
+// Draws the reference so that the selected event's partner starts with it, if it has one.
+void align_at_selection(const Study& study, TimelineState& state);
 
-// Threads above streams, each predicted lane directly above its measured twin. The rows fill
-// `height` if they can, and run past it if there are too many.
-std::vector<Row> arrange_rows(const Study& study, float top, float height);
-void draw_row_names(std::span<const Row> rows, float left, float right);
+// Between `left` and the axis.
+float row_names_width(const Study& study, const TimelineState& state);
+void draw_row_names(const TimelineScene& scene, float left);
+// Says which side is outlined and which is filled.
+void draw_side_key(const TimelineScene& scene, ImVec2 at);
 
-void draw_track(const Study& study, const Row& row, const TimeAxis& axis);
-// Rings the block under the pointer and its partners.
-void draw_highlights(const Study& study, std::span<const Row> rows, const TimeAxis& axis);
+void draw_blocks(const TimelineScene& scene, const TimelineRow& row);
+void draw_queue(const TimelineScene& scene, const TimelineRow& row);
+// Dims other cycles, a stale side, what is not searched for, and what is off the critical path.
+void draw_veils(const TimelineScene& scene, const TimelineRow& row);
+// Veils what is to come.
+void draw_playhead(const TimelineScene& scene, Nanoseconds playhead);
 
-// Its labels are centred on `y`.
-void draw_ruler(const TimeAxis& axis, float y);
-void draw_legend(const Study& study);
+// Rings the spot and its partners, and joins each to its call or its work.
+void draw_links(const TimelineScene& scene, const Spot& spot, Colour colour);
+void draw_all_arrows(const TimelineScene& scene);
 
-// Zooms and pans by the keys, and by the mouse on the item that was submitted last.
-void navigate(TimeView& view, const TimeAxis& axis);
+// It stands on the rows' frame, and shows what the measured range holds.
+void draw_ruler(const TimelineScene& scene);
+float ruler_height(const TimelineState& state);
+void draw_range(const TimelineScene& scene);
+
+// Lines of swatches for what the charts hold. If they do not all fit, the briefest gaps go.
+using LegendLines = std::vector<std::vector<Swatch>>;
+LegendLines legend_lines(const Study& study, float width, int most_lines);
+void draw_timeline_legend(const LegendLines& lines);
+
+void draw_timeline_tooltip(const TimelineScene& scene, const Spot& spot);
+void draw_queue_tooltip(const TimelineScene& scene, float x);
+
+// The mouse on the item that was submitted last.
+void follow_mouse(Study& study, TimelineState& state, const TimelineScene& scene);
+// Zooms are about the pivot.
+void follow_keys(Study& study, TimelineState& state, Nanoseconds pivot);
+// Whether no text field has the keyboard, and no popup is open.
+bool are_timeline_keys_free();
+// Where stepping through events starts while none is selected.
+Nanoseconds start_of_sight(const TimeView& view);
 
 }  // namespace stepcast

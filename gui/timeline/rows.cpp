@@ -1,64 +1,126 @@
+#include "gui/timeline/rows.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "gui/look/text.hpp"
-#include "gui/timeline/parts.hpp"
+#include "gui/timeline/spots.hpp"
 
 namespace stepcast {
 namespace {
 
-bool same_lane(const Row& a, const Row& b) {
-  return a.track->lane.on_gpu == b.track->lane.on_gpu && a.track->lane.name == b.track->lane.name;
+constexpr float shortest_row = 15;
+
+// A lane's tracks on each side. A queue has the one track `none`.
+struct TwinLanes {
+  std::string_view title;
+  std::string name;
+  EnumMap<Side, std::vector<int>> tracks;
+};
+
+// Those of one side, each with the other side empty.
+std::vector<TwinLanes> lanes_on(const Study& study, Side side) {
+  const Chart* chart = chart_on(study, side);
+  if (chart == nullptr) return {};
+  std::vector<TwinLanes> lanes;
+  for (const Lane& lane : study.run(side)->timeline->lanes)
+    lanes.push_back({.title = lane.on_gpu ? "GPU" : "CPU", .name = lane.name});
+  for (int track = 0; track < std::ssize(chart->tracks); ++track)
+    lanes[chart->tracks[track].lane].tracks[side].push_back(track);
+  std::erase_if(lanes, [&](const TwinLanes& lane) { return lane.tracks[side].empty(); });
+
+  // With no calls recorded, nothing says when work was queued.
+  if (chart->main_stream != none && std::ranges::count(lanes, "CPU", &TwinLanes::title) > 0)
+    lanes.emplace_back("Queue").tracks[side] = {none};
+  return lanes;
 }
 
-std::vector<Row> paired_rows(const Study& study) {
-  std::vector<Row> rows;
-  for (const Side side : values_of<Side>()) {
-    if (study.run(side) == nullptr) continue;
-    for (const Track& track : study.run(side)->chart.tracks) {
-      const Row row{.side = side, .track = &track};
-      const auto twin = std::ranges::find_if(rows, [&](const Row& r) { return same_lane(r, row); });
-      rows.insert(twin == rows.end() ? twin : std::next(twin), row);
+// Lanes pair by name, and the rest in order: another recording has other numbers for its threads.
+std::vector<TwinLanes> twin_lanes(const Study& study) {
+  std::vector<TwinLanes> lanes = lanes_on(study, Side::forecast);
+  std::vector<TwinLanes> left = lanes_on(study, Side::reference);
+  for (const bool by_name : {true, false}) {
+    for (TwinLanes& lane : lanes) {
+      const auto twin = std::ranges::find_if(left, [&](const TwinLanes& candidate) {
+        return candidate.title == lane.title && (!by_name || candidate.name == lane.name);
+      });
+      if (twin == left.end() || !lane.tracks[Side::reference].empty()) continue;
+      lane.tracks[Side::reference] = twin->tracks[Side::reference];
+      left.erase(twin);
     }
   }
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.track->lane.on_gpu; });
-  return rows;
+  lanes.insert(lanes.end(), left.begin(), left.end());
+  std::ranges::stable_sort(lanes, {}, &TwinLanes::title);  // which happens to be the order wanted
+  return lanes;
+}
+
+// In rows. Each track that a lane spills into is half of one.
+float height_of(std::size_t tracks) { return tracks > 0 ? static_cast<float>(tracks + 1) / 2 : 0; }
+
+float height_of(const TwinLanes& lane, bool is_overlaid) {
+  const float forecast = height_of(lane.tracks[Side::forecast].size());
+  const float reference = height_of(lane.tracks[Side::reference].size());
+  return is_overlaid ? std::max(forecast, reference) : forecast + reference;
+}
+
+// Returns where they end.
+float add_rows(const TwinLanes& lane, TimelineRow row, float height, float seam, RowGroup& group) {
+  float bottom = row.top;
+  for (const int track : lane.tracks[row.side]) {
+    const float top = bottom;
+    bottom += std::floor(row.is_spill ? height / 2 : height);
+    const bool is_inset = row.look == RowLook::over && track != none;
+    const float inset = is_inset ? std::round((bottom - top) / 5) : 0;
+    row.track = track;
+    row.top = top + inset;
+    row.bottom = bottom - seam - inset;
+    group.rows.push_back(row);
+    row.is_spill = true;
+  }
+  return bottom;
 }
 
 }  // namespace
 
-std::vector<Row> arrange_rows(const Study& study, float top, float height) {
-  std::vector<Row> rows = paired_rows(study);
-  const auto space_above = [&](std::size_t i) {
-    return px(i > 0 && !same_lane(rows[i - 1], rows[i]) ? 14 : 4);
-  };
-  float for_rows = height - px(6);
-  for (std::size_t i = 0; i < rows.size(); ++i) for_rows -= space_above(i);
-  const float row_height =
-      std::floor(std::clamp(for_rows / static_cast<float>(rows.size()), px(20), px(120)));
+std::vector<RowGroup> arrange_rows(const Study& study, const RowRoom& room) {
+  const std::vector<TwinLanes> lanes = twin_lanes(study);
+  const bool is_paired = chart_on(study, Side::reference) != nullptr;
+  const bool is_overlaid = is_paired && room.is_overlaid;
 
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i].top = top + space_above(i);
-    rows[i].bottom = top = rows[i].top + row_height;
+  float rows = 0;
+  for (const TwinLanes& lane : lanes) rows += height_of(lane, is_overlaid);
+  const bool is_tight = room.height < rows * 24 * room.scale;
+  const float seam = std::round((is_tight ? 1.0F : 2.0F) * room.scale);
+  const float space = std::round((is_tight ? 4.0F : 6.0F) * room.scale);
+  const float for_rows = room.height - space * static_cast<float>(lanes.size());
+  const float height =
+      std::clamp(for_rows / std::max(rows, 1.0F), shortest_row * room.scale + seam, room.tallest);
+
+  std::vector<RowGroup> groups;
+  float top = room.top;
+  for (const TwinLanes& lane : lanes) {
+    RowGroup& group = groups.emplace_back(lane.title, lane.name);
+    const auto add = [&](Side side, RowLook look, float from) {
+      return add_rows(lane, {.side = side, .look = look, .top = from}, height, seam, group);
+    };
+    group.top = top + space;
+    if (is_overlaid) {
+      top = add(Side::reference, RowLook::under, group.top);
+      top = std::max(top, add(Side::forecast, RowLook::over, group.top));
+    } else {
+      top = add(Side::forecast, is_paired ? RowLook::outlined : RowLook::filled, group.top);
+      top = add(Side::reference, RowLook::filled, top);
+    }
+    group.bottom = top - seam;
   }
-  return rows;
+  return groups;
 }
 
-void draw_row_names(std::span<const Row> rows, float left, float right) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Row& row = rows[i];
-    const float y = (row.top + row.bottom) / 2;
-    const std::string_view side = name_of(row.side);
-    paint_text({right - px(10) - width_of(side, font::caption), y}, side, font::caption,
-               palette().quiet_text);
-    if (i > 0 && same_lane(rows[i - 1], row)) continue;
-
-    const bool has_twin = i + 1 < rows.size() && same_lane(row, rows[i + 1]);
-    const float middle = has_twin ? (row.top + rows[i + 1].bottom) / 2 : y;
-    const Lane& lane = row.track->lane;
-    paint_text({left, middle - px(8)}, lane.on_gpu ? "GPU" : "CPU", font::heading, palette().text);
-    paint_text({left, middle + px(8)}, lane.name, font::caption, palette().quiet_text);
-  }
+std::string_view short_lane_name(std::string_view name) {
+  if (const std::size_t open = name.find(" (");
+      name.starts_with("thread ") && name.ends_with(')') && open != std::string_view::npos)
+    return name.substr(open + 2, name.size() - open - 3);
+  const std::size_t stream = name.find(" stream ");
+  return stream != std::string_view::npos ? name.substr(stream + 1) : name;
 }
 
 }  // namespace stepcast

@@ -1,57 +1,91 @@
 #include "gui/timeline/time_view.hpp"
 
-#include <algorithm>
-
 namespace stepcast {
 namespace {
 
 constexpr Nanoseconds shortest_view{1000};
+constexpr double margin = 0.03;
+constexpr std::size_t most_remembered = 100;
 
-Nanoseconds scaled(Nanoseconds time, double factor) {
-  return {std::llround(real(time.count) * factor)};
+Interval with_margin(Interval range) {
+  return {range.start - range.length() * margin, range.end + range.length() * margin};
 }
 
 }  // namespace
 
 void TimeView::set_bounds(Interval home, Interval content) {
-  home_ = {.start = home.start, .end = std::max(home.end, home.start + shortest_view)};
+  home_ = with_margin({home.start, std::max(home.end, home.start + shortest_view)});
   content_ = {.start = std::min(content.start, home_.start),
               .end = std::max(content.end, home_.end)};
-  if (follows_home_) {
+  if (now_.follows_home) {
     fit();
   } else {
-    move_to(range_.start, range_.length());
+    move_to(range().start, range().length());
   }
 }
 
-void TimeView::fit() {
-  range_ = home_;
-  follows_home_ = true;
+void TimeView::fit() { now_ = {.range = home_, .follows_home = true}; }
+
+void TimeView::fit_all() { frame(content_); }
+
+void TimeView::show(Interval range) {
+  centre_on(range, allowed_length(real(range.length().count)));
+}
+
+void TimeView::frame(Interval range) { show(with_margin(range)); }
+
+void TimeView::pan_to(Interval range) {
+  const bool is_in_sight = range.start >= now_.range.start && range.end <= now_.range.end;
+  if (!is_in_sight) centre_on(range, now_.range.length());
+}
+
+void TimeView::reveal(Interval range) {
+  const double length = real(range.length().count);
+  const double share = length / real(now_.range.length().count);
+  if (share > 1) {
+    frame(range);
+  } else if (share < 0.005) {
+    centre_on(range, allowed_length(40 * length));
+  } else {
+    pan_to(range);
+  }
 }
 
 void TimeView::zoom(double factor, Nanoseconds pivot) {
-  const double old_length = real(range_.length().count);
-  const double length = std::clamp(old_length / factor, real(shortest_view.count),
-                                   1.25 * real(content_.length().count));
-  move_to(pivot - scaled(pivot - range_.start, length / old_length), {std::llround(length)});
+  const double old_length = real(range().length().count);
+  const Nanoseconds length = allowed_length(old_length / factor);
+  move_to(pivot - (pivot - range().start) * (real(length.count) / old_length), length);
 }
 
-void TimeView::pan(Nanoseconds by) { move_to(range_.start + by, range_.length()); }
+void TimeView::pan(Nanoseconds by) { move_to(range().start + by, range().length()); }
+
+void TimeView::remember() {
+  if (earlier_.size() == most_remembered) earlier_.erase(earlier_.begin());
+  earlier_.push_back(now_);
+}
+
+void TimeView::go_back() {
+  // A gesture may have ended where it began.
+  while (!earlier_.empty() && earlier_.back().range == range()) earlier_.pop_back();
+  if (earlier_.empty()) return;
+  now_ = earlier_.back();
+  earlier_.pop_back();
+  if (now_.follows_home) fit();
+}
+
+Nanoseconds TimeView::allowed_length(double wanted) const {
+  return {std::llround(
+      std::clamp(wanted, real(shortest_view.count), 1.25 * real(content_.length().count)))};
+}
+
+void TimeView::centre_on(Interval range, Nanoseconds length) {
+  move_to(range.start + (range.length() - length) * 0.5, length);
+}
 
 void TimeView::move_to(Nanoseconds start, Nanoseconds length) {
-  const Nanoseconds kept_in_sight = scaled(length, 0.1);
+  const Nanoseconds kept_in_sight = length * 0.1;
   start = std::clamp(start, content_.start - length + kept_in_sight, content_.end - kept_in_sight);
-  range_ = {.start = start, .end = start + length};
-  follows_home_ = false;
-}
-
-float TimeAxis::x_of(Nanoseconds time) const {
-  const double fraction = real((time - range.start).count) / real(range.length().count);
-  return left + width * static_cast<float>(std::clamp(fraction, -1.0, 2.0));
-}
-
-Nanoseconds TimeAxis::time_across(float pixels) const {
-  return scaled(range.length(), real(pixels) / real(width));
+  now_ = {.range = {start, start + length}, .follows_home = false};
 }
 
 }  // namespace stepcast

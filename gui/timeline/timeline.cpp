@@ -1,20 +1,155 @@
 #include "gui/timeline/timeline.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "gui/timeline/parts.hpp"
 
 namespace stepcast {
-void draw_timeline(Study& study, TimelineState& state) {
-  const Chart& chart = study.forecast_run().chart;
-  const Nanoseconds length = state.home_length.value_or(chart.cycle.length() * state.home_cycles);
-  state.view.set_bounds({length * -0.04, length * 1.04}, chart.extent);
+namespace {
+
+// Home is never shorter than the baseline, so that a step that gets faster is seen to shrink.
+void bound_view(const Study& study, TimelineState& state) {
+  Nanoseconds longest_cycle = study.baseline().chart.cycle.length();
+  Interval content;
+  for (const Side side : values_of<Side>()) {
+    const Chart* chart = chart_on(study, side);
+    if (chart == nullptr) continue;
+    longest_cycle = std::max(longest_cycle, chart->cycle.length());
+    content = hull_of(content, on_ruler(state, side, chart->extent));
+  }
+  state.view.set_bounds({{}, state.home_length.value_or(longest_cycle * state.home_cycles)},
+                        content);
+}
+
+// Catches up with what the other panels have done.
+void follow_study(const Study& study, TimelineState& state) {
+  const bool is_changed = std::exchange(state.revision_seen, study.revision()) != study.revision();
+  if (is_changed && state.shift) align_at_selection(study, state);
+  bound_view(study, state);
+
+  const int reveals = study.selection().reveals;
+  if (std::exchange(state.reveals_seen, reveals) == reveals) return;
+  if (const std::optional<Spot> spot = selected_spot(study)) {
+    state.view.remember();
+    state.view.reveal(on_ruler(state, spot->side, spot->block));
+    state.wants_selected_row = true;
+  }
+}
+
+// Lays the rows out in the current window, under one item that takes the mouse.
+TimelineScene set_scene(const Study& study, const TimelineState& state) {
   const ImVec2 at = ImGui::GetCursorScreenPos();
-  const ImVec2 room = ImGui::GetContentRegionAvail();
-  const TimeAxis axis{state.view.range(), at.x + 140, room.x - 140};
-  draw_ruler(axis, at.y + 8);
-  const std::vector<Row> rows = arrange_rows(study, at.y + 26, room.y - 26);
-  draw_row_names(rows, at.x, axis.left);
-  ImGui::PushClipRect({axis.left, at.y}, {axis.right(), at.y + room.y}, true);
-  for (const Row& row : rows) draw_track(study, row, axis);
+  const float height = ImGui::GetWindowHeight();
+  const float names_width = row_names_width(study, state);
+  const TimeAxis axis{.range = state.view.range(),
+                      .left = at.x + names_width,
+                      .width = std::max(ImGui::GetContentRegionAvail().x - names_width, 1.0F)};
+  const float top = ImGui::GetWindowPos().y;
+  TimelineScene scene{.study = study,
+                      .state = state,
+                      .axis = axis,
+                      .frame = {axis.left, top, axis.right(), top + height},
+                      .groups = arrange_rows(study, {.top = at.y,
+                                                     .height = height,
+                                                     .scale = px(1),
+                                                     .tallest = px(state.is_plain ? 120 : 64),
+                                                     .is_overlaid = state.is_overlaid})};
+
+  const float bottom = scene.groups.empty() ? at.y : scene.groups.back().bottom;
+  ImGui::SetCursorScreenPos({axis.left, at.y});
+  ImGui::InvisibleButton("rows", {axis.width, std::max(bottom - at.y, height)},
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
+                             ImGuiButtonFlags_MouseButtonMiddle);
+  transcribe_control("time axis", scene.frame);
+  return scene;
+}
+
+void scroll_to(const Spot& spot, const TimelineScene& scene) {
+  const TimelineRow* row = scene.row_of(spot);
+  if (row != nullptr && (row->top < scene.frame.top || row->bottom > scene.frame.bottom))
+    ImGui::SetScrollFromPosY(row->middle() - scene.frame.top);
+}
+
+void draw_group(const TimelineScene& scene, const RowGroup& group) {
+  for (const TimelineRow& row : group.rows) {
+    if (!scene.is_in_sight(row)) continue;
+    if (row.look != RowLook::over)
+      fill_box({scene.axis.left, row.top, scene.axis.right(), row.bottom},
+               faded(palette().backdrop, 0.5F));
+    row.is_queue() ? draw_queue(scene, row) : draw_blocks(scene, row);
+    draw_veils(scene, row);
+  }
+}
+
+void draw_pointer(const TimelineScene& scene, ImVec2 mouse) {
+  fill_box({mouse.x, scene.frame.top, mouse.x + 1, scene.frame.bottom},
+           faded(palette().text, 0.3F));
+  if (const std::optional<Spot> spot = scene.spot_at(mouse)) {
+    draw_links(scene, *spot, faded(palette().text, 0.7F));
+    draw_timeline_tooltip(scene, *spot);
+  } else if (const TimelineRow* row = scene.row_at(mouse.y); row != nullptr && row->is_queue()) {
+    draw_queue_tooltip(scene, mouse.x);
+  }
+}
+
+void draw_scene(const TimelineScene& scene, bool is_pointed_at) {
+  const TimelineState& state = scene.state;
+  const Box& frame = scene.frame;
+  ImGui::PushClipRect({frame.left, frame.top}, {frame.right, frame.bottom},
+                      /*intersect_with_current_clip_rect=*/true);
+  for (const RowGroup& group : scene.groups) draw_group(scene, group);
+  if (state.shows_arrows) draw_all_arrows(scene);
+  draw_range(scene);
+  if (const std::optional<Spot> spot = selected_spot(scene.study))
+    draw_links(scene, *spot, palette().text);
+  if (state.playhead) draw_playhead(scene, *state.playhead);
+  if (is_pointed_at) draw_pointer(scene, ImGui::GetMousePos());
   ImGui::PopClipRect();
 }
+
+TimelineScene draw_rows(Study& study, TimelineState& state) {
+  const float left = ImGui::GetCursorScreenPos().x;
+  TimelineScene scene = set_scene(study, state);
+  const bool is_hovered = ImGui::IsItemHovered();
+  follow_mouse(study, state, scene);
+  scene.axis.range = state.view.range();
+  const float pivot = is_hovered ? ImGui::GetMousePos().x : scene.axis.left + scene.axis.width / 2;
+  follow_keys(study, state, scene.axis.time_at(pivot));
+  scene.axis.range = state.view.range();
+
+  if (std::exchange(state.wants_selected_row, false)) {
+    if (const std::optional<Spot> spot = selected_spot(study)) scroll_to(*spot, scene);
+  }
+  state.search.update(study, state.pattern);
+  if (state.shows_critical_path) state.paths.update(study);
+  draw_row_names(scene, left);
+  draw_scene(scene, is_hovered && !(state.drag && state.drag->has_moved));
+  return scene;
+}
+
+}  // namespace
+
+void draw_timeline(Study& study, TimelineState& state) {
+  follow_study(study, state);
+  if (!state.is_plain) draw_timeline_toolbar(study, state);
+
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  const bool has_room_to_wrap = state.is_plain || room.y > px(300);
+  const LegendLines legend = legend_lines(study, room.x, has_room_to_wrap ? 2 : 1);
+  const float legend_height = static_cast<float>(legend.size()) *
+                              (px(font::caption.size) + ImGui::GetStyle().ItemSpacing.y);
+
+  ImGui::SetCursorScreenPos({at.x, at.y + ruler_height(state)});
+  ImGui::BeginChild("rows",
+                    {0, std::max(std::floor(room.y - ruler_height(state) - legend_height), 1.0F)});
+  const TimelineScene scene = draw_rows(study, state);
+  ImGui::EndChild();
+
+  draw_side_key(scene, {at.x, at.y + ruler_height(state) / 2});
+  draw_ruler(scene);
+  draw_timeline_legend(legend);
+}
+
 }  // namespace stepcast

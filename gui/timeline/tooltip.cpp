@@ -1,31 +1,85 @@
-#include "gui/look/text.hpp"
+#include <fmt/format.h>
+
 #include "gui/timeline/parts.hpp"
+#include "model/text/quantity_text.hpp"
 
 namespace stepcast {
+namespace {
 
-void draw_tooltip(const Details& details) {
+struct Fact {
+  std::string_view label;
+  std::string value;
+};
+
+void show(std::string_view title, std::string_view subtitle, const std::vector<Fact>& facts) {
   if (!ImGui::BeginTooltip()) return;
-  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(4));
-  ImGui::PushTextWrapPos(px(440));
-  write(details.title, font::heading);
-  write(details.subtitle, font::caption, palette().quiet_text);
-
-  ImGui::Separator();
-  for (const auto& [label, value] : details.facts) {
-    write(label, font::body, palette().quiet_text);
-    ImGui::SameLine(px(100));
-    write(value);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(3));
+  write(shortened_to(px(420), title, font::heading), font::heading);
+  write(shortened_to(px(420), subtitle, font::caption), font::caption, palette().quiet_text);
+  for (const Fact& fact : facts) {
+    write(fact.label, font::caption, palette().quiet_text);
+    ImGui::SameLine(px(104));
+    write(fact.value, font::caption);
   }
-  if (!details.cost_terms.empty()) ImGui::Separator();
-  for (const std::string& term : details.cost_terms) write(term, font::caption);
-  if (!details.recorded_name.empty()) {
-    ImGui::Separator();
-    write(details.recorded_name, font::code, palette().quiet_text);
-  }
-
-  ImGui::PopTextWrapPos();
   ImGui::PopStyleVar();
   ImGui::EndTooltip();
+}
+
+std::string kind_text(const Event& event) {
+  constexpr auto kinds =
+      names("preparing a batch", "CPU work", "dispatch, before a call", "launch call", "copy call",
+            "call on a CUDA event", "waiting for the GPU", "waiting for a thread", "kernel", "copy",
+            "memset");
+  static_assert(kinds.size() == enum_size<EventKind>);
+  const std::string_view kind = kinds.at(static_cast<std::size_t>(event.kind));
+  if (event.kind == EventKind::launch_call && event.until != none)
+    return fmt::format("{}, held up by a full queue", kind);
+  return event.kind == EventKind::kernel ? fmt::format("{}, {}", kind, name_of(event.phase))
+                                         : std::string(kind);
+}
+
+// The forecast's first, whichever is pointed at.
+std::vector<Fact> durations_of(const Study& study, const Spot& spot) {
+  std::vector<Fact> facts{{study.label(spot.side), to_text(spot.block.length())}};
+  const std::vector<Spot> partners = partner_spots(study, spot);
+  if (partners.empty()) return facts;
+  Nanoseconds total;
+  for (const Spot& partner : partners) total += partner.block.length();
+  const std::string parts = partners.size() > 1 ? fmt::format(" in {}", partners.size()) : "";
+  facts.insert(spot.side == Side::forecast ? facts.end() : facts.begin(),
+               {study.label(other(spot.side)), to_text(total) + parts});
+  return facts;
+}
+
+}  // namespace
+
+void draw_timeline_tooltip(const TimelineScene& scene, const Spot& spot) {
+  std::vector<Fact> facts = durations_of(scene.study, spot);
+  if (spot.block.is_gap()) {
+    show(fmt::format("GPU {}", label_of(spot.block.cause)), "gap", facts);
+    return;
+  }
+  const Timeline& timeline = *scene.study.run(spot.side)->timeline;
+  const Event& event = timeline.events[spot.block.event];
+  if (event.on_gpu() && event.call == none) {
+    facts.push_back({"launched", "before the timeline starts"});
+  } else if (event.on_gpu() && event.start > timeline.events[event.call].end) {
+    facts.push_back(
+        {"launched", to_text(event.start - timeline.events[event.call].end) + " earlier"});
+  }
+  show(timeline.names[event.name], kind_text(event), facts);
+}
+
+void draw_queue_tooltip(const TimelineScene& scene, float x) {
+  std::vector<Fact> facts;
+  for (const TimelineRow& row : scene.groups.back().rows) {
+    const Chart& chart = scene.chart(row.side);
+    const Nanoseconds time = scene.axis_of(row.side).time_at(x);
+    if (time < chart.steps.start || time > chart.steps.end) continue;
+    facts.insert(row.side == Side::forecast ? facts.begin() : facts.end(),
+                 {scene.study.label(row.side), fmt::format("{} queued", chart.queue_at(time))});
+  }
+  show("Queue depth", "kernels and copies that are launched, and not finished", facts);
 }
 
 }  // namespace stepcast

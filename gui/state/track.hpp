@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/analysis/gaps.hpp"
+
+namespace stepcast {
+
+// What is drawn as one box: an event, or a stretch in which the GPU idles.
+struct Block : Interval {
+  EventId event = none;
+  Part cause{};  // of a gap
+
+  bool is_gap() const { return event == none; }
+};
+
+// One block, or a run of them that are too narrow to draw apart.
+struct Fold : Interval {
+  const Block* first{};
+  Share busy{1};  // how much of its time they cover
+};
+
+// Blocks in order of start. No question takes longer than a search for each answer.
+class Track {
+ public:
+  void add(const Block& block);
+
+  std::span<const Block> blocks() const { return blocks_; }
+
+  // What overlaps `range`. Blocks shorter than `grain` fold together if they end in the same
+  // multiple of it, so folds stay as they are while the range slides.
+  std::vector<Fold> visible(Interval range, Nanoseconds grain) const;
+
+  // The block at `time`, or else the nearest within `slack`.
+  const Block* block_at(Nanoseconds time, Nanoseconds slack = {}) const;
+
+  // How much of the range the blocks cover.
+  Nanoseconds covered_in(Interval range) const;
+
+ private:
+  Nanoseconds covered_by(Nanoseconds time) const;
+
+  std::vector<Block> blocks_;
+  std::vector<Nanoseconds> reach_;        // the latest end up to each block
+  std::vector<Nanoseconds> covered_{{}};  // by the blocks before each, and then by all
+};
+
+// The first multiple of `grain` that is not before `time`.
+Nanoseconds rounded_up(Nanoseconds time, Nanoseconds grain);
+
+// The place of the first of the sorted times that is after `time`. It is not before `from`, and is
+// found the sooner the nearer it is to that.
+std::size_t first_after(std::span<const Nanoseconds> times, Nanoseconds time, std::size_t from = 0);
+
+}  // namespace stepcast

@@ -1,0 +1,141 @@
+#include <cmath>
+
+#include "gui/timeline/parts.hpp"
+#include "model/text/quantity_text.hpp"
+
+namespace stepcast {
+namespace {
+
+// Blocks narrower than this fold together.
+float fold_width() { return px(3); }
+
+// Paints one row's blocks. A fold is a bar as high as it is busy: work stands on the row's floor,
+// and gaps hang from its ceiling, so a starved GPU shows at any zoom.
+class BlockPainter {
+ public:
+  BlockPainter(const TimelineScene& scene, const TimelineRow& row)
+      : timeline_(*scene.study.run(row.side)->timeline),
+        row_(row),
+        axis_(scene.axis_of(row.side)),
+        font_(scene.label_font()),
+        is_outlined_(row.look == RowLook::outlined || row.look == RowLook::over),
+        is_labelled_(row.look != RowLook::under && row.bottom - row.top >= px(font_.size)) {}
+
+  void paint(const Track& track) const {
+    const Nanoseconds grain = axis_.time_across(fold_width());
+    Bar bar;
+    for (const Fold& fold : track.visible(axis_.range, grain)) {
+      const Block& block = *fold.first;
+      const Swatch swatch =
+          block.is_gap() ? swatch_of(block.cause) : swatch_of(timeline_.events[block.event]);
+      if (block.length() >= grain) {
+        paint_block(block, swatch);
+      } else if (const Bar next = bar_of(fold, swatch); !bar.takes_in(next)) {
+        paint_bar(bar);
+        bar = next;
+      }
+    }
+    paint_bar(bar);
+  }
+
+ private:
+  struct Bar {
+    Box box;
+    Colour colour{};
+    bool is_gap = false;
+
+    bool takes_in(const Bar& next) {
+      const bool is_alike = next.colour == colour && next.box.left <= box.right &&
+                            next.box.top == box.top && next.box.bottom == box.bottom;
+      if (is_alike) box.right = next.box.right;
+      return is_alike;
+    }
+  };
+
+  Bar bar_of(const Fold& fold, Swatch swatch) const {
+    Box box = box_of(fold, row_, axis_);
+    const float width = box.width();
+    box.left = std::floor(box.left);
+    box.right = std::max(std::floor(box.right), box.left + 1);
+    // What is widened to a pixel is lowered to match.
+    const float share = static_cast<float>(fold.busy.value) * std::min(width, 1.0F);
+    const float height = std::floor(share * (row_.bottom - row_.top) + 0.5F);
+    if (swatch.hatched) {
+      box.bottom = box.top + height;
+    } else {
+      box.top = box.bottom - std::max(height, px(3));
+    }
+    return {box, swatch.colour, swatch.hatched};
+  }
+
+  void paint_bar(const Bar& bar) const {
+    const Box& box = bar.box;
+    if (box.bottom <= box.top) return;
+    if (bar.is_gap) {
+      fill_box(box, faded(bar.colour, is_outlined_ ? 0.16F : 0.3F));
+    } else if (is_outlined_) {
+      clear_ground(box);
+      fill_box(box, faded(bar.colour, 0.4F));
+      fill_box({box.left, box.top, box.right, box.top + std::round(px(1))}, bar.colour);
+    } else {
+      fill_box(box, bar.colour);
+    }
+  }
+
+  // An outline would be lost on a fill of its own colour.
+  void clear_ground(Box box) const {
+    if (row_.look == RowLook::over) fill_box(box, faded(palette().card, 0.85F));
+  }
+
+  void paint_block(const Block& block, Swatch swatch) const {
+    const Box box = box_of(block, row_, axis_);
+    clear_ground({std::round(box.left), box.top, std::round(box.right), box.bottom});
+    paint_box(box, swatch, is_outlined_ ? Side::forecast : Side::reference);
+    if (!is_labelled_ || box.width() < px(40)) return;
+
+    const std::string_view name =
+        block.is_gap() ? swatch.label : timeline_.names[timeline_.events[block.event].name];
+    // Of "layers.3.linear/backward.weight", the colour already tells what follows the slash.
+    const std::string_view owner = name.substr(0, name.find('/'));
+    const std::string time = to_text(block.length());
+    const std::string both = std::string(name) + "  " + time;
+    for (const std::string_view label :
+         {std::string_view(both), name, owner, std::string_view(time)}) {
+      if (try_label(label, box, swatch)) return;
+    }
+  }
+
+  bool try_label(std::string_view label, Box box, Swatch swatch) const {
+    const float width = width_of(label, font_);
+    if (width + px(10) > box.width()) return false;
+    const float left = box.left + (box.width() - width) / 2;
+    if (swatch.hatched) {  // stripes behind letters are hard to read
+      const float half_height = std::min(px(font_.size / 2 + 1), (box.bottom - box.top) / 2 - 1);
+      fill_box({left - px(4), box.middle() - half_height, left + width + px(4),
+                box.middle() + half_height},
+               palette().card, px(3));
+    }
+    const bool is_on_colour = !is_outlined_ && !swatch.hatched;
+    paint_text({left, box.middle()}, label, font_, is_on_colour ? palette().ink : palette().text);
+    return true;
+  }
+
+  const Timeline& timeline_;
+  const TimelineRow& row_;
+  TimeAxis axis_;
+  Font font_;
+  bool is_outlined_;
+  bool is_labelled_;
+};
+
+}  // namespace
+
+void draw_blocks(const TimelineScene& scene, const TimelineRow& row) {
+  const Chart& chart = scene.chart(row.side);
+  const BlockPainter painter(scene, row);
+  // The GPU idles only while all its streams do, so once is enough to say so.
+  if (row.track == chart.main_stream) painter.paint(chart.gaps);
+  painter.paint(chart.tracks[row.track]);
+}
+
+}  // namespace stepcast

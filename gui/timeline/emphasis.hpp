@@ -1,0 +1,47 @@
+#pragma once
+
+// What stands out while the rest is dimmed. Each is worked out once for a timeline, and then kept.
+
+#include <memory>
+#include <string>
+
+#include "gui/timeline/spots.hpp"
+
+namespace stepcast {
+
+// Parts of one side's chart.
+struct Marked {
+  std::weak_ptr<const Timeline> timeline;
+  std::vector<Track> tracks;  // as the chart's
+};
+
+class EventSearch {
+ public:
+  // Finds the events whose name, or recorded name, matches.
+  void update(const Study& study, const std::string& pattern);
+
+  bool is_on() const { return !pattern_.empty(); }
+  const Track& on(Side side, int track) const { return found_[side].tracks[track]; }
+
+  // Matches are in order of start, on both sides together.
+  std::size_t count() const;
+  // From one, or zero if the spot is no match.
+  std::size_t number_of(const Spot& spot) const;
+  // Wraps around at either end.
+  std::optional<Spot> beside(const Spot& spot, Heading heading) const;
+
+ private:
+  std::string pattern_;
+  EnumMap<Side, Marked> found_;
+};
+
+class CriticalPaths {
+ public:
+  void update(const Study& study);
+  const Track& on(Side side, int track) const { return paths_[side].tracks[track]; }
+
+ private:
+  EnumMap<Side, Marked> paths_;
+};
+
+}  // namespace stepcast

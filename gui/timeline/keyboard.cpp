@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+
+#include "gui/timeline/parts.hpp"
+#include "gui/timeline/physical_keys.hpp"
+
+namespace stepcast {
+namespace {
+
+constexpr double zoom_per_second = 12;
+constexpr double screens_per_second = 1;
+constexpr float tap = 0.06F;  // the seconds that the briefest press counts for
+
+// For how many seconds of this frame one of the keys was down.
+float time_held(std::initializer_list<ImGuiKey> keys, TimeView& view) {
+  const auto is_new = [](ImGuiKey key) {
+    return key != ImGuiKey_None && ImGui::IsKeyPressed(key, /*repeat=*/false);
+  };
+  const auto is_down = [](ImGuiKey key) { return key != ImGuiKey_None && ImGui::IsKeyDown(key); };
+  if (std::ranges::any_of(keys, is_new)) {
+    view.remember();
+    return tap;
+  }
+  // After an idle wait, the time since the last frame is no measure of how long a key was down.
+  return std::ranges::any_of(keys, is_down) ? std::min(ImGui::GetIO().DeltaTime, tap) : 0;
+}
+
+// Returns whether the view moved.
+bool zoom_and_pan(TimelineState& state, Nanoseconds pivot) {
+  TimeView& view = state.view;
+  // A lesson turns its pages with the arrows.
+  const auto arrow = [&](ImGuiKey key) { return state.is_plain ? ImGuiKey_None : key; };
+  const MovementKeys keys = movement_keys();
+  const float in =
+      time_held({keys.w, ImGuiKey_Equal, ImGuiKey_KeypadAdd, arrow(ImGuiKey_UpArrow)}, view) -
+      time_held({keys.s, ImGuiKey_Minus, ImGuiKey_KeypadSubtract, arrow(ImGuiKey_DownArrow)}, view);
+  const float later = time_held({keys.d, arrow(ImGuiKey_RightArrow)}, view) -
+                      time_held({keys.a, arrow(ImGuiKey_LeftArrow)}, view);
+  if (in != 0) view.zoom(std::pow(zoom_per_second, in), pivot);
+  if (later != 0) view.pan(view.range().length() * (later * screens_per_second));
+  return in != 0 || later != 0;
+}
+
+// With its partners, unless they are so far off that it would be lost.
+Interval stretch_around(const Spot& spot, const Study& study, const TimelineState& state) {
+  const Interval own = on_ruler(state, spot.side, spot.block);
+  Interval all = own;
+  for (const Spot& partner : partner_spots(study, spot))
+    all = hull_of(all, on_ruler(state, partner.side, partner.block));
+  return all.length() <= own.length() * 10 ? all : own;
+}
+
+void fit_selection(const Study& study, TimelineState& state) {
+  state.view.remember();
+  if (state.range) {
+    state.view.frame(*state.range);
+  } else if (const std::optional<Spot> spot = selected_spot(study)) {
+    state.view.frame(stretch_around(*spot, study, state));
+  } else {
+    state.view.frame(study.forecast_run().chart.cycle);
+  }
+}
+
+void go_home(TimeView& view) {
+  view.remember();
+  view.is_at_home() || ImGui::GetIO().KeyShift ? view.fit_all() : view.fit();
+}
+
+void select_beside(Study& study, TimelineState& state, Heading heading) {
+  const std::optional<Spot> from = selected_spot(study);
+  const std::optional<Spot> next =
+      from ? spot_beside(study, *from, heading) : spot_after(study, start_of_sight(state.view));
+  if (!next) return;
+  study.select(*next);
+  state.view.pan_to(on_ruler(state, next->side, next->block));
+  state.wants_selected_row = true;
+}
+
+void clear(Study& study, TimelineState& state) {
+  state.range.reset();
+  state.pattern.clear();
+  study.select(nullptr);
+}
+
+}  // namespace
+
+bool are_timeline_keys_free() {
+  return !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+}
+
+Nanoseconds start_of_sight(const TimeView& view) {
+  return view.is_at_home() ? Nanoseconds{} : view.range().start;
+}
+
+void follow_keys(Study& study, TimelineState& state, Nanoseconds pivot) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (!are_timeline_keys_free() || io.KeyCtrl || io.KeyAlt || io.KeySuper) return;
+  // On some layouts a movement key is also one of those below, such as Dvorak's comma.
+  if (zoom_and_pan(state, pivot)) return;
+
+  const auto is_tapped = [](ImGuiKey key) { return ImGui::IsKeyPressed(key, /*repeat=*/false); };
+  if (is_tapped(ImGuiKey_Home)) go_home(state.view);
+  if (is_tapped(ImGuiKey_F)) fit_selection(study, state);
+  if (is_tapped(ImGuiKey_Escape)) clear(study, state);
+  if (ImGui::IsKeyPressed(ImGuiKey_Backspace)) state.view.go_back();
+  if (ImGui::IsKeyPressed(ImGuiKey_Comma)) select_beside(study, state, Heading::earlier);
+  if (ImGui::IsKeyPressed(ImGuiKey_Period)) select_beside(study, state, Heading::later);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "gui/timeline/parts.hpp"
+
+namespace stepcast {
+namespace {
+
+// The levels as bars, of which no two neighbours are equally high.
+std::vector<Box> bars_of(const TimelineScene& scene, const TimelineRow& row) {
+  const Chart& chart = scene.chart(row.side);
+  const TimeAxis axis = scene.axis_of(row.side);
+  const float least = std::round(px(2));  // so that one kernel shows beside a thousand
+  const float each = (row.bottom - row.top - least) / static_cast<float>(scene.deepest_queue());
+
+  std::vector<Box> bars;
+  for (const QueueLevel& level :
+       chart.queue.levels(overlap_of(axis.range, chart.steps), axis.time_across(px(2)))) {
+    const float height =
+        level.depth > 0 ? least + std::floor(each * static_cast<float>(level.depth)) : 0;
+    const float right = std::floor(axis.x_of(level.end));
+    if (!bars.empty() && bars.back().top == row.bottom - height) {
+      bars.back().right = right;
+    } else {
+      bars.push_back({std::floor(axis.x_of(level.start)), row.bottom - height, right, row.bottom});
+    }
+  }
+  return bars;
+}
+
+void outline(const std::vector<Box>& bars, float line, Colour colour) {
+  for (std::size_t i = 0; i < bars.size(); ++i) {
+    const Box& bar = bars[i];
+    const float top = std::min(bar.top, bar.bottom - line);
+    fill_box({bar.left, top, bar.right, top + line}, colour);
+    if (i == 0) continue;
+    const float before = bars[i - 1].top;
+    fill_box({bar.left, std::min(top, before), bar.left + line, std::max(top, before)}, colour);
+  }
+}
+
+}  // namespace
+
+void draw_queue(const TimelineScene& scene, const TimelineRow& row) {
+  const std::vector<Box> bars = bars_of(scene, row);
+  if (row.look == RowLook::filled || row.look == RowLook::under) {
+    for (const Box& bar : bars) fill_box(bar, palette().grey);
+    return;
+  }
+  if (row.look == RowLook::outlined) {
+    for (const Box& bar : bars) fill_box(bar, faded(palette().grey, 0.2F));
+  }
+  outline(bars, std::round(px(scene.state.is_plain ? 2 : 1)),
+          row.look == RowLook::over ? palette().text : palette().quiet_text);
+}
+
+void draw_playhead(const TimelineScene& scene, Nanoseconds playhead) {
+  const float x = std::round(scene.axis.x_of(playhead));
+  fill_box({x, scene.frame.top, scene.frame.right, scene.frame.bottom},
+           faded(palette().card, 0.8F));
+  if (scene.groups.empty() || x < scene.axis.left || x > scene.axis.right()) return;
+  fill_box({x - px(1), scene.frame.top, x + px(1), scene.groups.back().bottom}, palette().text);
+
+  for (const TimelineRow& row : scene.groups.back().rows) {
+    if (!row.is_queue() || row.look == RowLook::under) continue;
+    const int depth = scene.chart(row.side).queue_at(playhead - shift_of(scene.state, row.side));
+    const std::string text = depth > 0 ? fmt::format("{} queued", depth) : "queue empty";
+    const Font font = scene.state.is_plain ? font::lead : font::caption;
+    const float width = width_of(text, font) + px(12);
+    const bool has_room = x + px(6) + width <= scene.axis.right();
+    paint_tag({has_room ? x + px(6) : x - px(6) - width, row.middle()}, text, font, scene.axis);
+  }
+}
+
+}  // namespace stepcast

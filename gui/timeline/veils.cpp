@@ -1,0 +1,67 @@
+#include <cmath>
+
+#include "gui/timeline/parts.hpp"
+
+namespace stepcast {
+namespace {
+
+void veil(const TimelineRow& row, float left, float right, float opacity) {
+  if (left < right) fill_box({left, row.top, right, row.bottom}, faded(palette().card, opacity));
+}
+
+// The typical cycle is the one that the summary is about, so all else steps back.
+void veil_other_cycles(const TimelineScene& scene, const TimelineRow& row, const TimeAxis& axis) {
+  const Nanoseconds lit = scene.chart(row.side).cycle.length() * scene.state.home_cycles;
+  const Box cycle = box_of({{}, lit}, row, axis);
+  veil(row, axis.left, std::round(cycle.left), 0.45F);
+  veil(row, std::round(cycle.right), axis.right(), 0.45F);
+}
+
+// The marks get a line too, since a thin one would be lost among what is dimmed.
+void veil_all_but(const Track& marks, const TimelineRow& row, const TimeAxis& axis, Colour colour) {
+  Box lit{axis.left, row.bottom - std::round(px(2)), axis.left, row.bottom};
+  const auto move_on_to = [&](float x) {
+    fill_box(lit, colour);
+    veil(row, lit.right, x, 0.78F);
+    lit.left = x;
+  };
+  for (const Fold& fold : marks.visible(axis.range, axis.time_across(px(3)))) {
+    const Box box = box_of(fold, row, axis);
+    if (std::floor(box.left) > lit.right + 1) move_on_to(std::floor(box.left));
+    lit.right = std::max(std::ceil(box.right), lit.left + 1);
+  }
+  move_on_to(axis.right());
+}
+
+// Where they would crowd the events out, there are none.
+void draw_step_boundaries(const Chart& chart, const TimelineRow& row, const TimeAxis& axis) {
+  const Nanoseconds least_apart = axis.time_across(px(16));
+  if (chart.cycle.length() < least_apart * chart.steps_per_cycle) return;
+  const std::vector<Nanoseconds>& times = chart.step_boundaries;
+  for (std::size_t i = first_after(times, axis.range.start);
+       i < times.size() && times[i] <= axis.range.end;
+       i = first_after(times, times[i] + least_apart * 0.25, i)) {
+    const float x = std::round(axis.x_of(times[i]));
+    fill_box({x, row.top - px(1), x + px(1), row.bottom + px(1)}, palette().text);
+  }
+}
+
+}  // namespace
+
+void draw_veils(const TimelineScene& scene, const TimelineRow& row) {
+  const TimelineState& state = scene.state;
+  const TimeAxis axis = scene.axis_of(row.side);
+  // The two queues share one plot when they are overlaid, and it is veiled once.
+  if (row.is_queue() && row.look == RowLook::over) return;
+
+  if (row.side == Side::reference && scene.study.is_stale())
+    veil(row, axis.left, axis.right(), 0.4F);
+  veil_other_cycles(scene, row, axis);
+  if (!row.is_queue() && state.shows_critical_path)
+    veil_all_but(state.paths.on(row.side, row.track), row, axis, palette().text);
+  if (!row.is_queue() && state.search.is_on())
+    veil_all_but(state.search.on(row.side, row.track), row, axis, palette().accent);
+  draw_step_boundaries(scene.chart(row.side), row, axis);
+}
+
+}  // namespace stepcast
