@@ -1,3 +1,13 @@
 add_executable(stepcast-bench bench.cpp)
 target_link_libraries(stepcast-bench PRIVATE stepcast::sim)
 target_compile_definitions(stepcast-bench PRIVATE STEPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_custom_target(all-benchmarks DEPENDS stepcast-bench)
+
+if(STEPCAST_GUI)
+  add_executable(stepcast-gui-bench frames.cpp)
+  target_link_libraries(stepcast-gui-bench PRIVATE stepcast::gui)
+  target_compile_definitions(stepcast-gui-bench PRIVATE
+    STEPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    STEPCAST_FONT_DIR="${STEPCAST_DATA_DIR}/fonts")
+  add_dependencies(all-benchmarks stepcast-gui-bench)
+endif()

@@ -16,14 +16,19 @@ std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
   std::size_t first = first_after(reach_, range.start);
   while (first < blocks_.size() && blocks_[first].start < range.end) {
     const Block& block = blocks_[first];
-    const std::size_t end = block.length() < grain
-                                ? first_after(reach_, rounded_up(reach_[first], grain), first)
-                                : first + 1;
-    Fold& fold = folds.emplace_back(Fold{block, &block});
-    if (end > first + 1 && reach_[end - 1] > block.start) {
-      fold.end = reach_[end - 1];
-      fold.busy = {real((covered_[end] - covered_[first]).count) / real(fold.length().count)};
+    if (block.length() >= grain) {
+      folds.push_back({block, &block});
+      ++first;
+      continue;
     }
+    const Nanoseconds cell_end = rounded_up(reach_[first], grain);
+    const std::size_t end = first_after(reach_, cell_end, first);
+    const Nanoseconds free_from = first > 0 ? reach_[first - 1] : cell_end - grain;
+    const Nanoseconds free_until = end < blocks_.size() ? blocks_[end].start : cell_end;
+    const Interval cell{std::min(block.start, std::max(cell_end - grain, free_from)),
+                        std::clamp(free_until, reach_[end - 1], cell_end)};
+    const double covered = real((covered_[end] - covered_[first]).count);
+    folds.push_back({cell, &block, {covered / std::max(real(cell.length().count), 1.0)}});
     first = end;
   }
   return folds;

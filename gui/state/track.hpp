@@ -28,8 +28,8 @@ class Track {
 
   std::span<const Block> blocks() const { return blocks_; }
 
-  // What overlaps `range`. Blocks shorter than `grain` fold together if they end in the same
-  // multiple of it, so folds stay as they are while the range slides.
+  // What overlaps `range`. Blocks shorter than `grain` fold into the cell of that length in which
+  // they end. Cells lie on one grid, so folds stay as they are while the range slides.
   std::vector<Fold> visible(Interval range, Nanoseconds grain) const;
 
   // The block at `time`, or else the nearest within `slack`.

@@ -31,8 +31,8 @@ void draw_name(const TimelineScene& scene, const RowGroup& group, float left, fl
   const Font title_font = scene.state.is_plain ? font::lead : font::heading;
   const Font name_font = scene.label_font();
   const bool is_queue = group.rows.front().is_queue();
-  const std::string name = is_queue ? fmt::format("up to {}", scene.deepest_queue())
-                                    : std::string(short_lane_name(group.name));
+  const std::string name =
+      is_queue ? fmt::format("up to {}", scene.deepest_queue()) : group.short_name;
 
   const bool has_two_lines = group.bottom - group.top >= px(title_font.size + name_font.size);
   const float middle = (group.top + group.bottom) / 2;

@@ -1,5 +1,7 @@
 #include "gui/timeline/rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -62,6 +64,15 @@ float height_of(const TwinLanes& lane, bool is_overlaid) {
   return is_overlaid ? std::max(forecast, reference) : forecast + reference;
 }
 
+// Threads often share their process's name.
+std::string short_name_for(const TwinLanes& lane, const std::vector<RowGroup>& earlier) {
+  const std::string_view name = short_lane_name(lane.name);
+  const auto alike = std::ranges::count_if(earlier, [&](const RowGroup& group) {
+    return group.title == lane.title && short_lane_name(group.name) == name;
+  });
+  return alike > 0 ? fmt::format("{} ({})", name, alike + 1) : std::string(name);
+}
+
 // Returns where they end.
 float add_rows(const TwinLanes& lane, TimelineRow row, float height, float seam, RowGroup& group) {
   float bottom = row.top;
@@ -98,7 +109,7 @@ std::vector<RowGroup> arrange_rows(const Study& study, const RowRoom& room) {
   std::vector<RowGroup> groups;
   float top = room.top;
   for (const TwinLanes& lane : lanes) {
-    RowGroup& group = groups.emplace_back(lane.title, lane.name);
+    RowGroup& group = groups.emplace_back(lane.title, lane.name, short_name_for(lane, groups));
     const auto add = [&](Side side, RowLook look, float from) {
       return add_rows(lane, {.side = side, .look = look, .top = from}, height, seam, group);
     };

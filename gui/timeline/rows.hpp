@@ -27,6 +27,7 @@ struct TimelineRow {
 struct RowGroup {
   std::string_view title;  // "CPU", "GPU" or "Queue"
   std::string name;        // the lane's, in full
+  std::string short_name;  // which no other group of that title has
   std::vector<TimelineRow> rows;
   float top{};
   float bottom{};

@@ -1,0 +1,161 @@
+// Times the CPU's part of the workbench's frames, for a short timeline and a long one, and of a
+// slider's move. Nothing is rendered. Times are this thread's own, so other programs barely count.
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "gui/look/transcript.hpp"
+#include "gui/look/widgets.hpp"
+#include "gui/panels/desk.hpp"
+#include "model/statistics.hpp"
+#include "model/text/quantity_text.hpp"
+#include "sim/engine/engine.hpp"
+
+namespace stepcast {
+namespace {
+
+constexpr int repeats = 101;
+constexpr const char* workload_path = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
+
+enum class Extra { nothing, arrows, search, path, hover, selection, all };
+constexpr auto names_of(Extra /*tag*/) {
+  return names("nothing", "arrows", "search", "path", "hover", "selection", "all");
+}
+
+double seconds_of(const auto& action) {
+  const auto now = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return real(time.tv_sec) + real(time.tv_nsec) / 1e9;
+  };
+  const double start = now();
+  action();
+  return now() - start;
+}
+
+// A workload whose forecast goes on for so many events.
+class LongJob : public Subject {
+ public:
+  LongJob(std::shared_ptr<const Subject> job, std::size_t events)
+      : job_(std::move(job)), events_(events) {}
+
+  Forecast forecast(const Changes& changes, const Overrides& overrides) const override {
+    Forecast whole = job_->forecast(changes, overrides);
+    const Timings timings = time_commands(whole.program, whole.machine, whole.prediction.costs);
+    const std::size_t each = simulate(whole.program, timings, 2).events.size() -
+                             simulate(whole.program, timings, 1).events.size();
+    whole.prediction.timeline =
+        simulate(whole.program, timings, static_cast<int>(events_ / each + 1));
+    return whole;
+  }
+  std::string summary() const override { return job_->summary(); }
+  std::vector<std::string> notes() const override { return {}; }
+
+ private:
+  std::shared_ptr<const Subject> job_;
+  std::size_t events_;
+};
+
+// It shows a what-if against its baseline, and each has that many events.
+Desk desk_of(std::size_t events) {
+  Source source = open_source(workload_path);
+  source.subject = std::make_shared<LongJob>(source.subject, events);
+  return Desk(source, {parse_changes(std::vector<std::string>{"host=2x"})});
+}
+
+void draw_frame(Desk& desk) {
+  ImGui::NewFrame();
+  backdrop([&] { draw_desk(desk); });
+  ImGui::Render();
+}
+
+ImVec2 middle_of_gpu_row(Desk& desk) {
+  const Transcript transcript;
+  draw_frame(desk);
+  const auto row = std::ranges::find(transcript.entries, "GPU what-if", &Transcript::Entry::text);
+  if (row == transcript.entries.end()) throw std::logic_error("the timeline has no GPU row");
+  return {(row->box.left + row->box.right) / 2, row->box.middle()};
+}
+
+// Shows that share of the timeline, around a kernel of the typical step.
+void set_up(Desk& desk, double share, Extra extra) {
+  const auto has = [&](Extra one) { return extra == one || extra == Extra::all; };
+  const Chart& chart = desk.study.forecast_run().chart;
+  const Block& kernel =
+      *chart.tracks[chart.main_stream].block_at(chart.cycle.length() * 0.7, chart.cycle.length());
+  const Nanoseconds half = chart.extent.length() * (share / 2);
+  TimelineState& timeline = desk.timeline;
+  timeline.shows_arrows = has(Extra::arrows);
+  timeline.shows_critical_path = has(Extra::path);
+  timeline.pattern = has(Extra::search) ? "linear" : "";
+  has(Extra::selection) ? desk.study.select({Side::forecast, kernel}) : desk.study.select(nullptr);
+
+  const ImVec2 pointer = middle_of_gpu_row(desk);
+  ImGui::GetIO().AddMousePosEvent(pointer.x, has(Extra::hover) ? pointer.y : -1);
+  timeline.view.show(share < 1 ? Interval{kernel.start - half, kernel.start + half} : chart.extent);
+  for (int frame = 0; frame < 3; ++frame) draw_frame(desk);
+}
+
+// The view slides from frame to frame, as it does in a drag.
+double time_frame(Desk& desk, double share, Extra extra) {
+  set_up(desk, share, extra);
+  TimeView& view = desk.timeline.view;
+  std::vector<double> times;
+  for (int frame = 0; frame < repeats; ++frame) {
+    view.pan(view.range().length() * (frame < repeats / 2 ? 0.001 : -0.001));
+    times.push_back(seconds_of([&] { draw_frame(desk); }));
+  }
+  return median(times);
+}
+
+void time_frames() {
+  Desk few = desk_of(10'000);
+  Desk many = desk_of(1'000'000);
+  fmt::print(
+      "A frame at 1280x720, with 10,000 and with 1,000,000 events on each of two sides.\n"
+      "Each entry is the two medians in ms, and their ratio.\n{:<10}",
+      "in view");
+  for (const Extra extra : values_of<Extra>()) fmt::print(" {:>16}", name_of(extra));
+  for (int fraction = 1; fraction <= 1'000'000; fraction *= 10) {
+    fmt::print("\n1/{:<8}", fraction);
+    for (const Extra extra : values_of<Extra>()) {
+      const double short_time = time_frame(few, 1.0 / fraction, extra);
+      const double long_time = time_frame(many, 1.0 / fraction, extra);
+      fmt::print("  {:.2f} {:.2f} {:4.1f}x", 1e3 * short_time, 1e3 * long_time,
+                 long_time / short_time);
+    }
+  }
+  fmt::print("\n");
+}
+
+void time_slider(const std::string& example) {
+  Study study(open_source(STEPCAST_SOURCE_DIR "/" + example));
+  std::vector<double> moves;
+  std::vector<double> charts;
+  for (int move = 0; move < repeats; ++move) {
+    Choices choices;
+    choices.set("gpu.hbm_bandwidth", fmt::format("{} GB/s", 2000 + 10 * move));
+    moves.push_back(seconds_of([&] { study.drag_to(choices); }));
+    charts.push_back(seconds_of([&] { chart_of(*study.forecast_run().timeline); }));
+  }
+  if (!study.refusal().empty()) throw std::logic_error(study.refusal());
+  fmt::print("A move of the HBM slider on {}: {}, of which the chart is {}\n", example,
+             to_text(Seconds{median(moves)}), to_text(Seconds{median(charts)}));
+}
+
+}  // namespace
+}  // namespace stepcast
+
+int main() try {
+  const stepcast::Theme theme(STEPCAST_FONT_DIR);
+  ImGuiIO& io = ImGui::GetIO();
+  io.DisplaySize = {1280, 720};
+  io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+  stepcast::time_frames();
+  stepcast::time_slider("examples/mlp.yaml");
+  stepcast::time_slider("examples/traces/mlp.json.gz");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
