@@ -45,7 +45,7 @@ class Study {
 
   const Source& source() const { return source_; }
   const Choices& choices() const { return history_.now(); }
-  const Forecast& forecast() const { return *forecast_; }
+  const TraceForecast& forecast() const { return *forecast_; }
   // Differs, even between studies, whenever anything but the selection does: a key for caches.
   int revision() const { return revision_; }
 
