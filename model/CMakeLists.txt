@@ -23,6 +23,7 @@ stepcast_library(model
   cost/cost.cpp
   cost/cpu_cost.cpp
   cost/flat_kernels.cpp
+  cost/formula_text.cpp
   cost/formulas.cpp
   cost/fused_kernels.cpp
   cost/multi_tensor.cpp

@@ -2,126 +2,107 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "model/cost/cost.hpp"
-#include "model/text/quantity_text.hpp"
+#include "gui/look/text.hpp"
+#include "gui/views/views.hpp"
+#include "gui/views/wording.hpp"
 
 namespace stepcast {
 namespace {
 
 std::string_view label_of(EventKind kind) {
-  constexpr auto labels =
+  constexpr EnumMap<EventKind, std::string_view> labels{
       names("preparing a batch", "CPU work", "dispatch before a call", "launch call", "copy call",
-            "event call", "sync call", "wait for a thread", "kernel", "copy", "memset");
-  static_assert(labels.size() == enum_size<EventKind>);
-  return labels.at(static_cast<std::size_t>(kind));
+            "event call", "sync call", "wait for a thread", "kernel", "copy", "memset")};
+  return labels[kind];
 }
 
-// The blocks of one side that are of the same command, and do the same part of it, as the spot.
-std::vector<Block> namesakes(const Study& study, Side side, const Spot& spot) {
-  const Event& event = study.timeline(spot.side).events[spot.block.event];
-  const std::string& name = study.timeline(spot.side).names[event.name];
-  const Timeline& timeline = study.timeline(side);
-  const auto matches = [&](const Block& block) {
-    if (block.is_gap()) return false;
-    const Event& candidate = timeline.events[block.event];
-    const bool same_part = event.on_gpu() ? candidate.on_gpu() : candidate.kind == event.kind;
-    return same_part && timeline.names[candidate.name] == name;
-  };
-
-  std::vector<Block> found;
-  for (const Track& track : study.chart(side).tracks) {
-    std::ranges::copy_if(track.blocks, std::back_inserter(found), matches);
+std::string_view reason_for(Part cause) {
+  switch (cause) {
+    case Part::prepare: return "The GPU has nothing to do while the CPU prepares the next batch.";
+    case Part::launch:
+      return "The GPU has done all that was queued, and waits for the CPU to launch more.";
+    case Part::sync:
+      return "A sync emptied the queue. The GPU waits while the CPU wakes and fills it again.";
+    case Part::copy: return "The GPU waits for the CPU to start a copy, or to stage its data.";
+    case Part::handover:
+      return "The next work is already queued. The GPU takes this long to go on to it.";
+    case Part::cpu_work: return "The GPU has nothing to do while the CPU does work of its own.";
+    default: return "The next work was queued, and waited for something that was not recorded.";
   }
-  return found;
 }
 
-// A CPU runs ahead of its GPU by more steps on one side than on the other. So the same step is
-// the one drawn in the same place, whatever its number.
-std::vector<Block> same_command_on(Side side, const Study& study, const Spot& spot) {
-  if (spot.block.is_gap()) return {};
-  std::vector<Block> blocks = namesakes(study, side, spot);
-  if (blocks.empty()) return {};
-
-  const int step = study.chart(spot.side).step_at(spot.block.start);
-  const Block nearest = std::ranges::min(blocks, {}, [&](const Block& block) {
-    return std::pair{std::abs(study.chart(side).step_at(block.start) - step),
-                     std::abs((block.start - spot.block.start).count)};
-  });
-  const std::vector<Event>& events = study.timeline(side).events;
-  std::erase_if(blocks, [&](const Block& block) {
-    return events[block.event].step != events[nearest.event].step;
-  });
-  return blocks;
-}
-
-void add_paired_times(Details& details, const EnumMap<Side, std::vector<Block>>& command) {
-  EnumMap<Side, Seconds> times;
+void draw_gap(const Study& study, const Spot& spot) {
+  const Part cause = spot.block.cause;
+  write_shortened(fmt::format("GPU {}", stepcast::label_of(cause)), font::heading);
+  write_note(reason_for(cause), palette().text);
+  write_break();
+  write_fact("this gap",
+             fmt::format("{}, {}", to_text(spot.block.length()), study.label(spot.side)));
   for (const Side side : values_of<Side>()) {
-    for (const Block& block : command[side]) times[side] += to_seconds(block.length());
-    const std::size_t count = command[side].size();
-    const std::string pieces = count > 1 ? fmt::format(" in {} pieces", count) : "";
-    details.facts.push_back({.label = std::string(name_of(side)),
-                             .value = count > 0 ? to_text(times[side]) + pieces : "not there"});
+    const Run* run = study.run(side);
+    if (run == nullptr || !run->breakdown) continue;
+    const Seconds time = run->breakdown->parts[cause];
+    write_fact(study.label(side), fmt::format("{} of such gaps in a step: {}", to_text(time),
+                                              to_text(Share{time / run->breakdown->step})));
   }
-  if (command[Side::forecast].empty() || command[Side::reference].empty()) return;
-  details.facts.push_back({"error", error_text(times[Side::forecast], times[Side::reference])});
 }
 
-// The cost is always the prediction's, whichever side the pointer is on.
-void add_cost(Details& details, const Study& study, const Block& predicted) {
-  const Event& event = study.timeline(Side::forecast).events[predicted.event];
-  if (event.command == none || !event.on_gpu()) return;
-  const std::optional<Cost>& cost = study.prediction().costs[event.command];
-  if (!cost) return;
-  details.facts.push_back({"limiter", std::string(name_of(cost->limiter))});
-  details.cost_terms = explain(*cost);
+// Only a forecast from a trace knows where its commands came from.
+std::string_view source_of(const Study& study, Side side, const Event& event) {
+  const TraceForecast& forecast = study.forecast();
+  if (side != Side::forecast || !study.source().is_trace() || event.command == none) return "";
+  const int origin = forecast.program.cycle[event.command].origin;
+  return origin != none ? forecast.origins[origin].source : "";
+}
+
+void draw_host_event(const Study& study, const Spot& spot) {
+  const Timeline& timeline = *study.run(spot.side)->timeline;
+  const Event& event = timeline.events[spot.block.event];
+  const std::string& name = timeline.names[event.name];
+  write_shortened(name.empty() ? label_of(event.kind) : name, font::heading);
+  write_note(fmt::format("{}, on {}", label_of(event.kind), timeline.lanes[event.lane].name));
+  write_fact(study.label(spot.side), to_text(event.length()));
+  if (event.until != none) {
+    const Event& awaited = timeline.events[event.until];
+    write_fact("waited for",
+               fmt::format("{} ({})", timeline.names[awaited.name], label_of(awaited.kind)));
+  }
+  write_fact("call", timeline.names[event.detail]);
+  if (study.selection().pair == nullptr) write_fact("source", source_of(study, spot.side, event));
 }
 
 }  // namespace
 
-std::vector<Block> partners_of(const Study& study, const Spot& spot) {
-  return same_command_on(other(spot.side), study, spot);
+void write_fact(std::string_view label, std::string_view text) {
+  if (text.empty()) return;
+  const float column = ImGui::GetCursorPosX() + px(68);
+  write(label, font::caption, palette().quiet_text);
+  ImGui::SameLine(column);
+  write_note(text, palette().text);
 }
 
-Details details_of(const Study& study, const Spot& spot) {
-  const Details::Fact duration{"duration", to_text(spot.block.length())};
-  if (spot.block.is_gap()) {
-    return {.title = fmt::format("GPU {}", label_of(spot.block.cause)),
-            .subtitle = fmt::format("{} gap", name_of(spot.side)),
-            .facts = {duration}};
-  }
+void write_break() { ImGui::Dummy({0, px(3)}); }
 
-  const Timeline& timeline = study.timeline(spot.side);
-  const Event& event = timeline.events[spot.block.event];
-  Details details{.title = timeline.names[event.name],
-                  .subtitle = fmt::format("{} {}, {} phase", name_of(spot.side),
-                                          label_of(event.kind), name_of(event.phase)),
-                  .recorded_name = timeline.names[event.detail]};
-  if (const Op* op = study.op_of(spot.side, event.command)) {
-    details.facts.push_back({"op", describe(*op)});
+void draw_details(Study& study) {
+  const auto& [pair, spot, reveals] = study.selection();
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, std::round(px(1)));
+  if (spot && spot->block.is_gap()) {
+    draw_gap(study, *spot);
+  } else if (spot && (pair == nullptr ||
+                      !study.run(spot->side)->timeline->events[spot->block.event].on_gpu())) {
+    draw_host_event(study, *spot);
+    if (pair != nullptr) {
+      write_break();
+      write_note("Its work on the GPU:");
+      draw_kernel_details(study, *pair);
+    }
+  } else if (pair != nullptr) {
+    draw_kernel_details(study, *pair);
+    if (spot) write_fact("this run", to_text(spot->block.length()));
+  } else {
+    draw_overview(study);
   }
-  details.facts.push_back(duration);
-  if (event.until != none) {
-    details.facts.push_back({"blocked by", timeline.names[timeline.events[event.until].name]});
-  }
-
-  EnumMap<Side, std::vector<Block>> command;
-  for (const Side side : values_of<Side>()) command[side] = same_command_on(side, study, spot);
-  if (!study.chart(Side::reference).tracks.empty()) add_paired_times(details, command);
-  if (!command[Side::forecast].empty()) add_cost(details, study, command[Side::forecast].front());
-  if (spot.side == Side::forecast && !command[Side::reference].empty()) {
-    const Timeline& measured = study.timeline(Side::reference);
-    const Block longest = std::ranges::max(command[Side::reference], {}, &Block::length);
-    details.recorded_name = measured.names[measured.events[longest.event].detail];
-  }
-  return details;
-}
-
-std::string error_text(Seconds predicted, Seconds measured) {
-  if (measured.value <= 0) return "-";
-  return fmt::format("{:+.1f}%", 100 * (predicted / measured - 1));
+  ImGui::PopStyleVar();
 }
 
 }  // namespace stepcast

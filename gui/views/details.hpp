@@ -1,32 +1,19 @@
 #pragma once
 
-#include <string>
-#include <vector>
+// The parts of the details panel. Each writes its lines into the current window.
+
+#include <string_view>
 
 #include "gui/state/study.hpp"
 
 namespace stepcast {
 
-// The same command in the same step of the other chart. One call may have run several kernels.
-std::vector<Block> partners_of(const Study& study, const Spot& spot);
+void draw_overview(const Study& study);
+void draw_kernel_details(const Study& study, const KernelPair& pair);
 
-// All that is known about a block, in words.
-struct Details {
-  struct Fact {
-    std::string label;
-    std::string value;
-  };
-
-  std::string title;
-  std::string subtitle;
-  std::vector<Fact> facts;
-  std::vector<std::string> cost_terms;
-  std::string recorded_name;  // the kernel's or the call's own, which can be very long
-};
-
-Details details_of(const Study& study, const Spot& spot);
-
-// Such as "+4.2%", or a dash where the measured time is zero.
-std::string error_text(Seconds predicted, Seconds measured);
+// A label, and beside it a text that may wrap. Nothing, if the text is empty.
+void write_fact(std::string_view label, std::string_view text);
+// A little room between two groups of lines.
+void write_break();
 
 }  // namespace stepcast

@@ -1,133 +1,225 @@
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
-#include "gui/look/text.hpp"
-#include "gui/panels/panels.hpp"
-#include "gui/views/details.hpp"
-#include "model/cost/cost.hpp"
-#include "model/text/quantity_text.hpp"
+#include <algorithm>
+
+#include "gui/look/widgets.hpp"
+#include "gui/views/plot.hpp"
+#include "gui/views/tabs.hpp"
+#include "gui/views/wording.hpp"
 
 namespace stepcast {
 namespace {
 
-struct Column {
-  const char* title;
-  float weight;  // its share of the width
-  bool is_number = false;
+struct Heading {
+  KernelColumn column{};
+  std::string_view title;
+  float width = 0;  // zero shares what the others leave
+
+  bool is_number() const { return width > 0 && column != KernelColumn::limiter; }
 };
 
-void next_text(std::string_view text, Font font = font::body, Colour colour = palette().text) {
-  ImGui::TableNextColumn();
-  write(text, font, colour);
+std::vector<Heading> headings_of(const Study& study, const KernelRows& table) {
+  using enum KernelColumn;
+  // A workload's kernels group by their op, so there the two columns would say the same.
+  const bool groups_by_op = table.is_grouped() && !study.source().is_trace();
+  std::vector<Heading> headings{{name, groups_by_op ? "op" : "name"}};
+  if (!groups_by_op) headings.push_back({op, "op"});
+  if (table.is_grouped()) headings.push_back({count, "count", 46});
+  headings.push_back({limiter, "limiter", 52});
+  headings.push_back({forecast, study.label(Side::forecast), 66});
+  if (study.run(Side::reference) == nullptr) {
+    headings.push_back({share, "share", 90});
+  } else {
+    headings.push_back({reference, study.label(Side::reference), 68});
+    headings.push_back({error, difference_word(study), 54});
+    headings.push_back({difference, "difference", 72});
+  }
+  return headings;
 }
 
-void next_number(std::string_view text, Colour colour = palette().text) {
-  ImGui::TableNextColumn();
-  write_right_aligned(text, font::body, colour);
-}
+float row_height() { return std::round(px(18)); }
 
-// `share` of the longest bar in the column.
-void next_bar(double share) {
-  ImGui::TableNextColumn();
+// What is left of the current cell.
+Box cell_box() {
   const ImVec2 at = ImGui::GetCursorScreenPos();
-  const float length = ImGui::GetContentRegionAvail().x * static_cast<float>(share);
-  ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + px(4)}, {at.x + length, at.y + px(11)},
-                                            palette().grey, px(2));
+  return {at.x, at.y, at.x + ImGui::GetContentRegionAvail().x, at.y + px(font::caption.size)};
 }
 
-// The first column's title is the table's. Only the rows in sight are drawn.
-template <class Row>
-void draw_table(std::initializer_list<Column> columns, const std::vector<Row>& rows,
-                const auto& draw_row) {
+void draw_heading(const Heading& heading, KernelRows& table) {
+  const Box box = cell_box();
+  ImGui::PushID(static_cast<int>(heading.column));
+  if (ImGui::InvisibleButton("", {std::max(box.width(), 1.0F), box.bottom - box.top}))
+    table.sort_by(heading.column);
+  ImGui::PopID();
+  transcribe_control(fmt::format("sort by {}", heading.title), box);
+
+  const bool is_sorted = table.order().column == heading.column;
+  const std::string title = shortened_to(box.width(), heading.title, font::caption);
+  const float width = width_of(title, font::caption);
+  const float left = heading.is_number() ? box.right - width : box.left;
+  paint_text({left, box.middle()}, title, font::caption,
+             is_sorted || ImGui::IsItemHovered() ? palette().text : palette().quiet_text);
+  if (!is_sorted) return;
+  const float x = heading.is_number() ? left - px(6) : left + width + px(6);
+  const float rise = px(table.order().is_descending ? 2.5F : -2.5F);
+  ImGui::GetWindowDrawList()->AddTriangleFilled({x - px(3.5F), box.middle() - rise},
+                                                {x + px(3.5F), box.middle() - rise},
+                                                {x, box.middle() + rise}, palette().accent);
+}
+
+// Behind the cell's number, from its right end.
+void paint_bar(Seconds part, Seconds whole, Colour colour) {
+  if (whole.value <= 0) return;
+  const Box box = cell_box();
+  const float length = box.width() * static_cast<float>(std::abs(part / whole));
+  ImGui::GetWindowDrawList()->AddRectFilled({box.right - length, box.top}, {box.right, box.bottom},
+                                            faded(colour, 0.35F), px(2));
+}
+
+void write_number(std::string_view text, Colour colour = palette().text) {
+  write_right_aligned(shortened_to(cell_box().width(), text, font::caption), font::caption, colour);
+}
+
+void write_time(const KernelRow& row, Side side) {
+  write_number(row.count[side] > 0 ? to_text(row.time[side]) : "-");
+}
+
+void write_count(const KernelRow& row) {
+  const auto [forecast, reference] = row.count.values;
+  write_number(row.is_paired() && forecast != reference
+                   ? fmt::format("{}/{}", forecast, reference)
+                   : std::to_string(std::max(forecast, reference)));
+}
+
+void draw_cell(KernelColumn column, const KernelRow& row, const KernelRows& table) {
+  const Seconds time = row.time[Side::forecast];
+  switch (column) {
+    case KernelColumn::name: write_shortened(row.name, font::caption); break;
+    case KernelColumn::op: write_shortened(row.op, font::caption, palette().quiet_text); break;
+    case KernelColumn::count: write_count(row); break;
+    case KernelColumn::limiter: write_shortened(row.limiter, font::caption); break;
+    case KernelColumn::forecast: write_time(row, Side::forecast); break;
+    case KernelColumn::reference: write_time(row, Side::reference); break;
+    case KernelColumn::error:
+      write_number(row.is_paired() ? error_text(time, row.time[Side::reference]) : "unpaired",
+                   row.is_paired() ? palette().text : palette().warning);
+      break;
+    case KernelColumn::difference:
+      paint_bar(row.difference(), table.largest_difference(),
+                row.difference().value > 0 ? palette().orange : palette().blue);
+      write_number(difference_text(row.difference()));
+      break;
+    case KernelColumn::share:
+      paint_bar(time, table.longest_time(), palette().blue);
+      write_number(time.value > 0 ? to_text(Share{time / table.whole_time()}) : "0");
+      break;
+  }
+}
+
+void draw_row(Study& study, KernelRows& table, const std::vector<Heading>& headings, int place) {
+  const KernelRow& row = table.rows()[place];
+  ImGui::TableNextRow(ImGuiTableRowFlags_None, row_height());
+  ImGui::TableNextColumn();
+  const bool is_selected = table.selected_row(study) == place;
+  const Box box = cell_box();
+  transcribe_control(row.name, box);
+  if (is_selected) transcribe_control("selected row", box);
+
+  ImGui::PushID(place);
+  ImGui::PushStyleColor(ImGuiCol_Header, faded(palette().blue, 0.35F));
+  if (ImGui::Selectable("", is_selected,
+                        ImGuiSelectableFlags_SpanAllColumns | ImGuiSelectableFlags_AllowDoubleClick,
+                        {0, box.bottom - box.top})) {
+    study.select(row.largest);
+    table.scrolled_to = row.largest->facts().name;
+    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) study.reveal_selection();
+  }
+  ImGui::PopStyleColor();
+  ImGui::PopID();
+
+  ImGui::SetCursorScreenPos({box.left, box.top});
+  for (const Heading& heading : headings) {
+    if (&heading != &headings.front()) ImGui::TableNextColumn();
+    draw_cell(heading.column, row, table);
+  }
+}
+
+void scroll_to_new_selection(const Study& study, KernelRows& table, float rows_in_sight) {
+  const KernelPair* pair = study.selection().pair;
+  const std::string_view name = pair != nullptr ? pair->facts().name : std::string_view();
+  if (name == table.scrolled_to) return;
+  table.scrolled_to = name;
+  if (table.selected_row(study) == none) return;
+
+  const auto row = static_cast<float>(table.selected_row(study));
+  const float first = ImGui::GetScrollY() / row_height();
+  if (row < first || row + 1 > first + rows_in_sight)
+    ImGui::SetScrollY(std::max(row - std::floor(rows_in_sight / 2), 0.0F) * row_height());
+}
+
+void draw_table(Study& study, KernelRows& table) {
+  const std::vector<Heading> headings = headings_of(study, table);
   // Whole rows only: half of one would look like a fault.
-  const float row_height = px(font::code.size) + 2 * ImGui::GetStyle().CellPadding.y;
-  const float whole_rows = std::floor(ImGui::GetContentRegionAvail().y / row_height);
-  if (!ImGui::BeginTable(columns.begin()->title, static_cast<int>(columns.size()),
-                         ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg,
-                         {0, std::max(whole_rows, 2.0F) * row_height})) {
+  const float lines = std::max(std::floor(ImGui::GetContentRegionAvail().y / row_height()), 2.0F);
+  if (!ImGui::BeginTable("kernel table", static_cast<int>(headings.size()),
+                         ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
+                             ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings,
+                         {0, lines * row_height()})) {
     return;
   }
-  for (const Column& column : columns) {
-    ImGui::TableSetupColumn(column.title, ImGuiTableColumnFlags_WidthStretch, column.weight);
+  for (const Heading& heading : headings) {
+    const float weight = heading.column == KernelColumn::name ? 1.3F : 1;
+    ImGui::TableSetupColumn(
+        nullptr,
+        heading.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
+        heading.width > 0 ? px(heading.width) : weight);
   }
   ImGui::TableSetupScrollFreeze(0, 1);
-  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  next_text(columns.begin()->title, font::heading);
-  for (const Column& column : std::span(columns).subspan(1)) {
-    if (column.is_number) {
-      next_number(column.title, palette().quiet_text);
-    } else {
-      next_text(column.title, font::body, palette().quiet_text);
-    }
+  ImGui::TableNextRow(ImGuiTableRowFlags_Headers, row_height());
+  for (const Heading& heading : headings) {
+    ImGui::TableNextColumn();
+    draw_heading(heading, table);
   }
 
   ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(rows.size()));
+  clipper.Begin(static_cast<int>(table.rows().size()), row_height());
   while (clipper.Step()) {
-    for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
-      ImGui::TableNextRow();
-      draw_row(rows[row]);
-    }
+    for (int place = clipper.DisplayStart; place < clipper.DisplayEnd; ++place)
+      draw_row(study, table, headings, place);
   }
+  scroll_to_new_selection(study, table, lines - 1);
   ImGui::EndTable();
-}
-
-// Empty for a copy.
-std::string op_text(const Study& study, const std::string& command_name) {
-  const std::vector<CommandTime>& kernels = study.largest_kernels();
-  const auto kernel = std::ranges::find(kernels, command_name, &CommandTime::name);
-  const Op* op = kernel != kernels.end() ? study.op_of(Side::forecast, kernel->command) : nullptr;
-  return op != nullptr ? describe(*op) : "";
-}
-
-void draw_worst_pairs(const Study& study, const std::vector<Pair>& pairs) {
-  const Seconds worst = pairs.front().difference();
-  const auto draw_row = [&](const Pair& pair) {
-    next_text(pair.name, font::code);
-    next_text(op_text(study, pair.name), font::body, palette().quiet_text);
-    next_number(pair.predicted ? to_text(*pair.predicted) : "-");
-    next_number(pair.measured ? to_text(*pair.measured) : "-");
-    next_number(pair.predicted && pair.measured ? error_text(*pair.predicted, *pair.measured)
-                                                : "unpaired");
-    next_number((pair.difference().value > 0 ? "+" : "") + to_text(pair.difference()));
-    next_bar(worst.value != 0 ? std::abs(pair.difference() / worst) : 0);
-  };
-  draw_table({{"Kernels and copies, worst first", 3.6F},
-              {"op", 4.3F},
-              {"predicted", 1, true},
-              {"measured", 1, true},
-              {"error", 1, true},
-              {"difference", 1, true},
-              {"", 0.9F}},
-             pairs, draw_row);
-}
-
-void draw_largest_kernels(const Study& study) {
-  const std::vector<CommandTime>& kernels = study.largest_kernels();
-  const auto draw_row = [&](const CommandTime& kernel) {
-    const std::optional<Cost>& cost = study.prediction().costs[kernel.command];
-    next_text(kernel.name, font::code);
-    next_text(op_text(study, kernel.name), font::body, palette().quiet_text);
-    next_text(cost ? name_of(cost->limiter) : "");
-    next_number(to_text(kernel.time));
-    next_bar(kernels.front().time.value > 0 ? kernel.time / kernels.front().time : 0);
-  };
-  draw_table({{"Largest kernels", 3.4F},
-              {"op", 4},
-              {"limiter", 0.8F},
-              {"predicted", 0.9F, true},
-              {"", 1.3F}},
-             kernels, draw_row);
 }
 
 }  // namespace
 
-void draw_contributions(const Study& study) {
-  const std::optional<Comparison>& comparison = study.comparison();
-  if (comparison && !comparison->pairs.empty()) {
-    draw_worst_pairs(study, comparison->pairs);
+void draw_kernel_controls(const Study& study, KernelRows& table, float width) {
+  table.follow(study);
+  const float field_width = std::min(width - button_width("Group") - px(6), px(220));
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + width - field_width - button_width("Group") -
+                       px(6));
+  text_field("Filter", table.query.filter, field_width);
+  hint("Part of a name, an op or a limiter. A * stands for any text.");
+  ImGui::SameLine(0, px(6));
+  bool is_grouped = table.is_grouped();
+  if (toggle("Group", is_grouped)) table.query.is_grouped = is_grouped;
+  hint("Add up the kernels of one op, or of one operator in a trace.");
+}
+
+void draw_kernel_table(Study& study, KernelRows& table) {
+  table.follow(study);
+  if (study.pairing().pairs().empty()) {
+    explain_empty_view("Nothing runs on the GPU", "The timeline shows what the CPU does.");
+  } else if (table.rows().empty()) {
+    explain_empty_view("No kernel matches the filter",
+                       "It looks in names, ops and limiters. A * stands for any text.");
   } else {
-    draw_largest_kernels(study);
+    const float padding = (row_height() - px(font::caption.size)) / 2;
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(3), padding});
+    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 2 * padding);
+    const UsingFont in_font(font::caption);
+    draw_table(study, table);
+    ImGui::PopStyleVar(2);
   }
 }
 

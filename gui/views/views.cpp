@@ -1,8 +1,83 @@
 #include "gui/views/views.hpp"
 
+#include "gui/look/transcript.hpp"
+#include "gui/look/widgets.hpp"
+#include "gui/views/tabs.hpp"
+
 namespace stepcast {
-void draw_views(Study& /*study*/, ViewsState& /*state*/) {}
-void draw_details(Study& /*study*/) {}
-void draw_roofline(Study& /*study*/, ViewsState& /*state*/) {}
-void draw_blocks(Study& /*study*/, ViewsState& /*state*/, std::optional<double> /*playhead*/) {}
+namespace {
+
+// Another input has other kernels and other scales. The same one read again keeps its views.
+void follow_input(const Study& study, ViewsState& state) {
+  if (!state.input.empty() && state.input != study.source().path)
+    state = {.shown = state.shown, .is_enlarged = state.is_enlarged};
+  state.input = study.source().path;
+}
+
+void draw_controls(Study& study, ViewsState& state, float width) {
+  switch (state.shown) {
+    case View::kernels: draw_kernel_controls(study, state.table, width); break;
+    case View::roofline: draw_roofline_controls(study, state.roofline, width); break;
+    case View::errors: break;
+    case View::sweep: draw_sweep_controls(study, state.sweeper, width); break;
+    case View::blocks: draw_blocks_controls(study, state.blocks, width); break;
+  }
+}
+
+// The controls go between the tabs and the toggle, or under them where the card is narrow.
+void draw_tab_row(Study& study, ViewsState& state) {
+  constexpr auto titles = names("Kernels", "Roofline", "Versus", "Sweep", "Blocks");
+  static_assert(titles.size() == enum_size<View>);
+  const ImVec2 start = ImGui::GetCursorScreenPos();
+  const float line_width = ImGui::GetContentRegionAvail().x;
+  auto chosen = static_cast<std::size_t>(state.shown);
+  if (tabs(titles, chosen)) state.shown = static_cast<View>(chosen);
+  const float left = last_item_box().right + px(16);
+
+  align_right(button_width("Enlarge"));
+  toggle("Enlarge", state.is_enlarged);
+  hint("Take the timeline's room as well.");
+
+  const float room = last_item_box().left - px(10) - left;
+  const bool fits = room >= px(220);
+  const ImVec2 below = ImGui::GetCursorScreenPos();
+  if (fits) ImGui::SetCursorScreenPos({left, start.y});
+  draw_controls(study, state, fits ? room : line_width);
+  if (fits) ImGui::SetCursorScreenPos(below);
+}
+
+}  // namespace
+
+Polled ViewsState::poll() {
+  if (shown == View::sweep) return sweeper.poll();
+  sweeper.rest();
+  return Polled::idle;
+}
+
+void draw_views(Study& study, ViewsState& state) {
+  follow_input(study, state);
+  draw_tab_row(study, state);
+  switch (state.shown) {
+    case View::kernels: draw_kernel_table(study, state.table); break;
+    case View::roofline: draw_roofline_plots(study, state.roofline); break;
+    case View::errors: draw_versus_plots(study, state.versus); break;
+    case View::sweep: draw_sweep_plot(study, state.sweeper); break;
+    case View::blocks: draw_blocks_plots(study, state.blocks, std::nullopt); break;
+  }
+}
+
+void draw_roofline(Study& study, ViewsState& state) {
+  follow_input(study, state);
+  draw_roofline_controls(study, state.roofline, ImGui::GetContentRegionAvail().x);
+  draw_roofline_plots(study, state.roofline);
+}
+
+void draw_blocks(Study& study, ViewsState& state, std::optional<double> playhead) {
+  follow_input(study, state);
+  state.blocks.follow(study);
+  if (state.blocks.kernels().size() > 1)
+    draw_blocks_controls(study, state.blocks, ImGui::GetContentRegionAvail().x);
+  draw_blocks_plots(study, state.blocks, playhead);
+}
+
 }  // namespace stepcast

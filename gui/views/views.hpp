@@ -4,6 +4,11 @@
 
 #include "gui/state/study.hpp"
 #include "gui/state/task.hpp"
+#include "gui/views/block_layout.hpp"
+#include "gui/views/kernel_rows.hpp"
+#include "gui/views/roofline_data.hpp"
+#include "gui/views/sweeper.hpp"
+#include "gui/views/versus_data.hpp"
 
 namespace stepcast {
 
@@ -17,7 +22,15 @@ struct ViewsState {
   View shown = View::kernels;
   bool is_enlarged = false;  // the user has asked for the timeline's room as well
 
-  Polled poll() { return Polled::idle; }
+  KernelRows table;
+  RooflineState roofline;
+  VersusState versus;
+  Sweeper sweeper;
+  BlocksState blocks;
+  std::string input;  // the path that they are of
+
+  // Keeps the sweep going while it is shown. Drawing it is what asks for one.
+  Polled poll();
 };
 
 // Each of these fills the current ImGui window.

@@ -1,0 +1,102 @@
+#include "gui/views/block_layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace stepcast {
+namespace {
+
+using Seats = std::vector<std::vector<PlacedBlock>>;
+
+std::vector<Seats> seats_by_sm(const std::vector<BlockSpan>& blocks) {
+  std::vector<int> numbers(blocks.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::stable_sort(numbers, {}, [&](int number) { return blocks[number].start; });
+
+  std::vector<Seats> sms;
+  for (const int number : numbers) {
+    const BlockSpan& block = blocks[number];
+    if (block.sm >= std::ssize(sms)) sms.resize(block.sm + 1);
+    Seats& seats = sms[block.sm];
+    const auto free = std::ranges::find_if(
+        seats, [&](const auto& seat) { return seat.back().end <= block.start; });
+    (free != seats.end() ? *free : seats.emplace_back())
+        .push_back({{block.start, block.end}, number});
+  }
+  return sms;
+}
+
+std::vector<std::string> kernels_with_blocks(const Study& study) {
+  std::vector<std::string> kernels;
+  for (const Side side : values_of<Side>()) {
+    const Run* run = study.run(side);
+    if (run == nullptr) continue;
+    for (const KernelBlocks& kernel : run->blocks) {
+      if (!kernel.blocks.empty() && std::ranges::count(kernels, kernel.name) == 0)
+        kernels.push_back(kernel.name);
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+BlockLayout::BlockLayout(const std::vector<BlockSpan>& blocks) {
+  std::vector<Seats> sms = seats_by_sm(blocks);
+  for (const Seats& seats : sms)
+    seats_per_sm_ = std::max(seats_per_sm_, static_cast<int>(seats.size()));
+  for (Seats& seats : sms) {
+    seats.resize(seats_per_sm_);
+    std::ranges::move(seats, std::back_inserter(seats_));
+  }
+
+  for (const BlockSpan& block : blocks) {
+    starts_.push_back(block.start);
+    ends_.push_back(block.end);
+  }
+  std::ranges::sort(starts_);
+  std::ranges::sort(ends_);
+}
+
+BlockCounts BlockLayout::counts_at(Nanoseconds time) const {
+  const std::int64_t started = std::ranges::lower_bound(starts_, time) - starts_.begin();
+  const std::int64_t done = std::ranges::upper_bound(ends_, time) - ends_.begin();
+  return {.waiting = count() - std::max(started, done),
+          .running = std::max<std::int64_t>(started - done, 0),
+          .done = done};
+}
+
+void BlocksState::follow(const Study& study) {
+  const bool is_new = revision_ != study.revision();
+  if (is_new) kernels_ = kernels_with_blocks(study);
+  revision_ = study.revision();
+
+  const auto has_blocks = [&](const std::string& name) {
+    return std::ranges::count(kernels_, name) > 0;
+  };
+  std::string wanted = has_blocks(kernel_) || kernels_.empty() ? kernel_ : kernels_.front();
+  const KernelPair* selected = study.selection().pair;
+  if (selected != nullptr && has_blocks(selected->facts().name)) wanted = selected->facts().name;
+  if (is_new || wanted != kernel_) lay_out(study, wanted);
+}
+
+void BlocksState::show(const std::string& kernel, Study& study) {
+  lay_out(study, kernel);
+  study.select(pair_);
+}
+
+void BlocksState::lay_out(const Study& study, const std::string& kernel) {
+  if (kernel != kernel_) view = {};
+  kernel_ = kernel;
+  pair_ = nullptr;
+  for (const Side side : values_of<Side>()) {
+    layouts_[side].reset();
+    const Run* run = study.run(side);
+    if (run == nullptr) continue;
+    const auto found = std::ranges::find(run->blocks, kernel, &KernelBlocks::name);
+    if (found != run->blocks.end() && !found->blocks.empty()) layouts_[side].emplace(found->blocks);
+    if (pair_ == nullptr) pair_ = study.pairing().pair_of(side, run->timeline->names.find(kernel));
+  }
+}
+
+}  // namespace stepcast

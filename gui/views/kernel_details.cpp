@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/look/text.hpp"
+#include "gui/look/transcript.hpp"
+#include "gui/views/details.hpp"
+#include "gui/views/wording.hpp"
+#include "model/cost/formula_text.hpp"
+
+namespace stepcast {
+namespace {
+
+// A line of a formula, such as "HBM   128 MiB ÷ 3.09 TB/s = 43.4 µs". The times make a column.
+Box write_equation(std::string_view label, std::string_view working, Seconds time, Face face) {
+  const Font font{face, font::caption.size};
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const Box box{at.x, at.y, at.x + std::min(ImGui::GetContentRegionAvail().x, px(340)),
+                at.y + px(font.size)};
+  const float label_end = box.left + px(5) +
+                          paint_text({box.left, box.middle()}, label, font,
+                                     face == Face::medium ? palette().text : palette().quiet_text);
+  const std::string result = "= " + to_text(time);
+  const float result_start = box.right - std::max(px(56), width_of(result, font));
+  paint_text({result_start, box.middle()}, result, font, palette().text);
+
+  const float working_end = result_start - px(3);
+  const std::string shown = shortened_to(working_end - label_end, working, font::caption);
+  paint_text({working_end - width_of(shown, font::caption), box.middle()}, shown, font::caption,
+             palette().text);
+  ImGui::Dummy({box.width(), box.bottom - box.top});
+  return box;
+}
+
+void mark_limiter(Box box) {
+  const float tip = box.left - px(3);
+  ImGui::GetWindowDrawList()->AddTriangleFilled(
+      {tip - px(4), box.middle() - px(4)}, {tip, box.middle()}, {tip - px(4), box.middle() + px(4)},
+      palette().accent);
+}
+
+void draw_formula(const Op& op, const Cost& cost, const Gpu& gpu, bool is_estimate) {
+  const Formula formula = formula_of(op, cost, gpu);
+  write_note(fmt::format("{} by {}", is_estimate ? "The model's estimate: limited" : "Limited",
+                         meaning_of(cost.limiter)),
+             palette().accent);
+  for (const FormulaTerm& term : formula.terms) {
+    const bool limits = term.limiter == cost.limiter;
+    const Box box = write_equation(label_of(term.limiter), term.working, term.time,
+                                   limits ? Face::medium : Face::regular);
+    hint(fmt::format("{}. {}", term.working, term.basis));
+    if (limits) mark_limiter(box);
+  }
+  const Box box = write_equation("total", formula.sum_text(), cost.total, Face::medium);
+  hint(formula.sum_text());
+  ImGui::GetWindowDrawList()->AddLine({box.left, box.top - 1}, {box.right, box.top - 1},
+                                      palette().control_hovered);
+  write_break();
+  write_note(formula.rule);
+  if (is_estimate) write_note("The forecast keeps the recorded time, and scales it by this model.");
+  if (!formula.shape.empty()) write_note(formula.shape);
+}
+
+// Its rate is the one that it reaches, startup and staging included.
+void draw_copy(const Program& program, const KernelFacts& facts) {
+  const auto command = std::ranges::find(program.cycle, facts.name, &Command::name);
+  const Copy* copy = command != program.cycle.end() ? std::get_if<Copy>(&command->action) : nullptr;
+  if (copy == nullptr || facts.time.value <= 0) return;
+  const Buffer& from = program.buffers[copy->from];
+  const auto runs = std::ranges::count(program.cycle, facts.name, &Command::name);
+  const Seconds time = facts.time * program.steps_per_cycle / real(runs);
+  write_equation("copy",
+                 fmt::format("{} ÷ {}", to_text(from.size()), to_text(rate_of(from.size(), time))),
+                 time, Face::medium);
+  write_break();
+  write_note(
+      fmt::format("From {} to {} memory. The rate is the one that it reaches, with its "
+                  "startup counted in.",
+                  name_of(from.memory), name_of(program.buffers[copy->to].memory)));
+  if (runs < program.steps_per_cycle)
+    write_note(fmt::format("It runs in {} of {} steps.", runs, program.steps_per_cycle));
+}
+
+void draw_cost(const Study& study, const KernelPair& pair) {
+  const KernelFacts& facts = pair.facts();
+  const Side side = pair.of[Side::forecast] != nullptr ? Side::forecast : Side::reference;
+  const Run& run = *study.run(side);
+  if (facts.op && facts.cost) {
+    draw_formula(*facts.op, *facts.cost, run.machine.gpu, run.is_of_trace);
+  } else if (side == Side::reference) {
+    write_note("The forecast has no such work, so it has no formula.");
+  } else if (run.is_of_trace) {
+    write_note(facts.is_kernel
+                   ? "Its time is from the trace, which does not give the model its shapes."
+                   : "Its time is from the trace.");
+  } else if (facts.is_kernel) {
+    write_note("A what-if gives it its speed, so it has no formula.");
+  } else {
+    draw_copy(study.forecast().program, facts);
+  }
+}
+
+// The first that either side has.
+std::string_view known(const KernelPair& pair, std::string KernelFacts::* text) {
+  for (const KernelFacts* facts : pair.of.values) {
+    if (facts != nullptr && !(facts->*text).empty()) return facts->*text;
+  }
+  return "";
+}
+
+}  // namespace
+
+void draw_kernel_details(const Study& study, const KernelPair& pair) {
+  const KernelFacts& facts = pair.facts();
+  write_shortened(facts.name, font::heading);
+  if (const std::string op = op_text(facts); !op.empty())
+    write_shortened(op, font::caption, palette().quiet_text);
+  write_note(times_text(study, pair), palette().text);
+  write_break();
+  draw_cost(study, pair);
+  write_break();
+
+  const KernelFacts* reference = pair.of[Side::reference];
+  if (pair.is_paired() && reference->op && facts.op && reference->op != facts.op)
+    write_fact(study.label(Side::reference), op_text(*reference));
+  write_fact("source", known(pair, &KernelFacts::source));
+  write_fact(facts.is_kernel ? "kernel" : "copy", known(pair, &KernelFacts::own_name));
+}
+
+}  // namespace stepcast

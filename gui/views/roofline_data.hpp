@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gui/state/study.hpp"
+#include "gui/views/scatter.hpp"
+
+namespace stepcast {
+
+// Whose traffic the roofline counts.
+enum class MemoryLevel { hbm, l2, shared };
+constexpr auto names_of(MemoryLevel /*tag*/) { return names("HBM", "L2", "shared"); }
+
+Bandwidth bandwidth_of(MemoryLevel level, const Gpu& gpu);
+
+// The model counts FLOPs only in products and attention. Other kernels have no place under a roof,
+// and are held against the bandwidths alone.
+struct RooflineData {
+  MemoryLevel level{};
+  Scatter products;           // FLOPs for each byte, and FLOPs a second
+  Scatter streams;            // bytes, and bytes a second
+  std::vector<DType> dtypes;  // of the products
+
+  // The forecast's kernels that are in neither.
+  int without_traffic{};
+  int without_cost{};
+
+  // Says how many those are, and why. Empty if there are none.
+  std::string left_out() const;
+};
+
+RooflineData roofline_of(const Study& study, MemoryLevel level);
+
+struct RooflineState {
+  // Until the user says: HBM, or L2 if at first most of the time has no traffic there.
+  std::optional<MemoryLevel> level;
+  PlotView products_view;
+  PlotView streams_view;
+
+  const RooflineData& data_for(const Study& study);
+
+ private:
+  RooflineData data_;
+  int revision_ = 0;
+};
+
+}  // namespace stepcast

@@ -1,0 +1,93 @@
+#include "gui/views/sweeper.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+namespace {
+
+SweepResult sweep_for(const SweepQuestion& question, Progress& progress) {
+  const SweepRequest request{.axes = {axis_of(question.key, question.values)},
+                             .changes = question.choices.changes,
+                             .overrides = question.choices.overrides};
+  return {question.key, question.values,
+          sweep(CancellableSubject(*question.subject, progress), request,
+                [&](double share) { progress.report(share); })};
+}
+
+// Values have three digits, so one within a percent is the same.
+std::optional<double> place_among(const std::vector<double>& numbers, double now) {
+  const auto same =
+      std::ranges::min_element(numbers, {}, [&](double n) { return std::abs(n - now); });
+  if (std::abs(*same - now) <= 0.01 * now) return same - numbers.begin();
+  for (std::size_t i = 0; i + 1 < numbers.size(); ++i) {
+    const double along = (now - numbers[i]) / (numbers[i + 1] - numbers[i]);
+    if (along > 0 && along < 1) return real(i) + along;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Sweeper::Sweeper() : answer_(sweep_for) {}
+
+void Sweeper::follow(const Study& study) {
+  if (revision_ != study.revision()) {
+    revision_ = study.revision();
+    const std::string varied = keys_.empty() ? "" : key().key;
+    keys_ = sweep_keys_of(study.forecast(), study.choices());
+    const auto same = std::ranges::find(keys_, varied, &SweepKey::key);
+    place_ = same - keys_.begin();
+    if (same == keys_.end()) vary(keys_.front().key);
+  }
+  try {
+    answer_.ask({study.source().subject, with_value(study.choices(), key().key, ""), key().key,
+                 sweep_values_in(values, key().unit)});
+    typing_problem_.clear();
+  } catch (const InputError& error) {
+    typing_problem_ = error.what();
+  }
+}
+
+void Sweeper::rest() {
+  if (!answer_.is_current()) answer_ = Answer<SweepQuestion, SweepResult>(sweep_for);
+}
+
+void Sweeper::vary(const std::string& key) {
+  place_ = std::ranges::find(keys_, key, &SweepKey::key) - keys_.begin();
+  values = keys_.at(place_).values;
+  view = {};
+}
+
+const SweepResult* Sweeper::result() const {
+  const std::optional<SweepResult>& result = answer_.result();
+  return result && result->key == key().key ? &*result : nullptr;
+}
+
+std::string Sweeper::problem() const {
+  return typing_problem_.empty() && answer_.is_current() ? answer_.error() : typing_problem_;
+}
+
+std::optional<double> Sweeper::place_of_now(const Study& study) const {
+  const SweepResult* swept = result();
+  if (swept == nullptr) return std::nullopt;
+  if (key().unit == SweepUnit::name) {
+    const Gpu& gpu = study.forecast().machine.gpu;
+    const auto same = std::ranges::find_if(swept->rows, [&](const SweepRow& row) {
+      return row.gpu == gpu.name && row.gpu_source == gpu.source;
+    });
+    return same != swept->rows.end() ? std::optional<double>(same - swept->rows.begin())
+                                     : std::nullopt;
+  }
+  std::vector<double> numbers;
+  numbers.reserve(swept->values.size());
+  for (const std::string& value : swept->values)
+    numbers.push_back(sweep_number_in(value, key().unit));
+  return place_among(numbers, key().now);
+}
+
+bool fits_in_memory(const SweepRow& row) {
+  return std::ranges::none_of(
+      row.notes, [](const std::string& note) { return note.ends_with("so it does not fit."); });
+}
+
+}  // namespace stepcast

@@ -1,0 +1,45 @@
+#include "gui/views/wording.hpp"
+
+#include <fmt/format.h>
+
+namespace stepcast {
+
+std::string without_spare_zeros(std::string text) {
+  const std::size_t point = text.find('.');
+  if (point == std::string::npos) return text;
+  const std::size_t end = std::min(text.find_first_not_of("0123456789", point + 1), text.size());
+  const std::size_t last = text.find_last_not_of('0', end - 1);
+  const std::size_t keep = last == point ? point : last + 1;
+  return text.erase(keep, end - keep);
+}
+
+std::string difference_text(Seconds difference) {
+  if (to_nanoseconds(difference).count == 0) return "0";
+  return (difference.value > 0 ? "+" : "") + to_text(difference);
+}
+
+std::string_view difference_word(const Study& study) {
+  return study.shows_error() ? "error" : "change";
+}
+
+std::string times_text(const Study& study, const KernelPair& pair) {
+  const auto time_on = [&](Side side) {
+    return fmt::format("{} {}", study.label(side),
+                       pair.of[side] != nullptr ? to_text(pair.time(side)) : "none");
+  };
+  if (study.run(Side::reference) == nullptr) return time_on(Side::forecast);
+  std::string both = time_on(Side::forecast) + ", " + time_on(Side::reference);
+  if (!pair.is_paired()) return both;
+  return fmt::format("{}, {} {}", both, difference_word(study),
+                     error_text(pair.time(Side::forecast), pair.time(Side::reference)));
+}
+
+std::string op_text(const KernelFacts& kernel) {
+  if (!kernel.op) return kernel.is_kernel ? "" : "copy";
+  // A trace's streaming kernels are known by their traffic alone.
+  if (const auto* totals = std::get_if<Generic>(&kernel.op->work))
+    return "moves " + to_text(totals->read + totals->written);
+  return describe(*kernel.op);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,32 @@
+#pragma once
+
+// How the views put things into words.
+
+#include <string>
+
+#include "gui/state/study.hpp"
+#include "model/text/quantity_text.hpp"
+
+namespace stepcast {
+
+// "10.0 µs" becomes "10 µs", as suits a round value.
+std::string without_spare_zeros(std::string text);
+
+template <class Q>
+std::string round_text(double value) {
+  return without_spare_zeros(to_text(Q{value}));
+}
+
+// With its sign.
+std::string difference_text(Seconds difference);
+
+// "error" where the reference ran what is forecast, and otherwise "change".
+std::string_view difference_word(const Study& study);
+
+// Such as "predicted 348 µs, measured 352 µs, error -1.1%".
+std::string times_text(const Study& study, const KernelPair& pair);
+
+// Empty where its shapes are not known.
+std::string op_text(const KernelFacts& kernel);
+
+}  // namespace stepcast

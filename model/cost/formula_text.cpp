@@ -1,0 +1,183 @@
+#include "model/cost/formula_text.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "model/cost/block_schedule.hpp"
+#include "model/text/counted.hpp"
+#include "model/text/quantity_text.hpp"
+
+namespace stepcast {
+namespace {
+
+// Each has its own way of making a total of its terms.
+enum class Scheme { product, attention, uneven, streaming };
+
+Scheme scheme_of(const Op& op, const Cost& cost) {
+  if (std::holds_alternative<Attention>(op.work)) return Scheme::attention;
+  if (has_uneven_blocks(op)) return Scheme::uneven;
+  return cost.tiling ? Scheme::product : Scheme::streaming;
+}
+
+template <class Work>
+void divide(Work work, Rate<Work> peak, std::string_view losses, FormulaTerm& term) {
+  if (work.value <= 0) return;
+  const Rate<Work> reached = rate_of(work, term.time);
+  term.working = fmt::format("{} ÷ {}", to_text(work), to_text(reached));
+  term.basis = to_text(reached) == to_text(peak)
+                   ? "That rate is the GPU's figure."
+                   : fmt::format("That rate is {:.0f}% of the GPU's {}, after {}.",
+                                 100 * (reached / peak), to_text(peak), losses);
+}
+
+void describe_latency(Scheme scheme, FormulaTerm& term) {
+  switch (scheme) {
+    case Scheme::product:
+      term.working = "waits and stores of tiles";
+      term.basis = "Each block waits for its panels at every step along k, and stores its tile.";
+      break;
+    case Scheme::attention:
+      term.working = "starting tiles of queries";
+      term.basis = "A fixed time for each tile of queries that the busiest SM gets.";
+      break;
+    case Scheme::uneven:
+      term.working = "blocks at their own pace";
+      term.basis = "With bandwidth to spare: the longest block, or an even share of them all.";
+      break;
+    case Scheme::streaming:
+      term.working = "waves of waiting blocks";
+      term.basis = "A block's life times the busiest SM's turns, or the time to start its blocks.";
+      break;
+  }
+}
+
+FormulaTerm term_of(Limiter limiter, const Op& op, const Cost& cost, const Gpu& gpu) {
+  const Scheme scheme = scheme_of(op, cost);
+  FormulaTerm term{.limiter = limiter, .time = cost.terms[limiter]};
+  switch (limiter) {
+    case Limiter::startup:
+      term.working = "starting and ending";
+      term.basis = "What such a kernel takes with next to nothing to do.";
+      break;
+    case Limiter::compute:
+      term.working = "issuing instructions";
+      term.basis = "The busiest SM's instructions. The model counts FLOPs only in products.";
+      divide(cost.flops, peak_rate(op.dtype, gpu),
+             scheme == Scheme::attention
+                 ? "the softmax, uneven loads of the SMs and the power limit"
+                 : "part-filled tiles and waves, the kind of kernel and the power limit",
+             term);
+      break;
+    case Limiter::hbm:
+      divide(cost.hbm_traffic, gpu.hbm_bandwidth,
+             scheme == Scheme::product ? "reading in panels" : "turning from reads to writes",
+             term);
+      break;
+    case Limiter::l2:
+      divide(cost.l2_traffic, gpu.l2_bandwidth, "each SM's port and L2's far half", term);
+      break;
+    case Limiter::shared:
+      divide(cost.shared_traffic, gpu.shared_bandwidth, "part-filled waves and the power limit",
+             term);
+      break;
+    case Limiter::latency: describe_latency(scheme, term); break;
+  }
+  return term;
+}
+
+std::string_view rest_of(Scheme scheme, const Cost& cost) {
+  switch (scheme) {
+    case Scheme::product:
+      return cost.tiling && cost.tiling->splits > 1
+                 ? "the stores, loads and partial sums that it does not hide"
+                 : "the stores and loads that it does not hide";
+    case Scheme::uneven: return "what the blocks lose as they are dealt to the SMs one by one";
+    default: return "what the others cost by getting in its way";
+  }
+}
+
+// The startup stands alone. The other terms overlap, so the slowest counts in full, and the total
+// tells how much of the others shows.
+void add_up(const Op& op, const Cost& cost, Formula& formula) {
+  constexpr auto limiters = values_of<Limiter>();
+  const Limiter slowest = std::ranges::max(std::span(limiters).subspan(1), {},
+                                           [&](Limiter limiter) { return cost.terms[limiter]; });
+  formula.addends = {cost.terms[Limiter::startup], cost.terms[slowest]};
+  formula.rule =
+      fmt::format("The total is the startup, plus the slowest of the terms that overlap ({})",
+                  label_of(slowest));
+
+  const auto* attention = std::get_if<Attention>(&op.work);
+  if (attention != nullptr && !attention->backward &&
+      (slowest == Limiter::compute || slowest == Limiter::l2)) {
+    formula.addends.push_back(cost.terms[Limiter::latency]);
+    formula.rule += ", plus the latency";
+  }
+
+  Seconds rest = cost.total;
+  for (const Seconds addend : formula.addends) rest = rest - addend;
+  if (to_nanoseconds(rest).count != 0) {
+    formula.addends.push_back(rest);
+    formula.rule += rest.value > 0 ? fmt::format(", plus {}", rest_of(scheme_of(op, cost), cost))
+                                   : ", less the part of it that the blocks' schedule hides";
+  }
+  formula.rule += '.';
+  if ((attention != nullptr && attention->backward) || std::holds_alternative<BatchNorm>(op.work))
+    formula.rule += " Each term is summed over the op's kernels, which run in turn.";
+}
+
+std::string shape_of(const Cost& cost) {
+  if (!cost.occupancy) return "";
+  std::string text = fmt::format("{}, {} on an SM at once: {:.1f} waves.",
+                                 counted(std::llround(cost.occupancy->blocks), "block"),
+                                 cost.occupancy->resident, cost.occupancy->waves);
+  if (const auto& tiling = cost.tiling) {
+    text += fmt::format(" Tiles of {}×{}{}.", tiling->rows, tiling->columns,
+                        tiling->splits > 1 ? fmt::format(", k split {} ways", tiling->splits) : "");
+  }
+  if (cost.clock.value < 0.99)
+    text += fmt::format(" The power limit leaves {} of the rate.", to_text(cost.clock));
+  return text;
+}
+
+}  // namespace
+
+std::string Formula::sum_text() const {
+  std::string text;
+  for (const Seconds addend : addends) {
+    if (!text.empty()) text += addend.value < 0 ? " − " : " + ";
+    text += to_text(Seconds{std::abs(addend.value)});
+  }
+  return text;
+}
+
+Formula formula_of(const Op& op, const Cost& cost, const Gpu& gpu) {
+  Formula formula{.shape = shape_of(cost)};
+  for (const Limiter limiter : values_of<Limiter>()) {
+    if (cost.terms[limiter].value > 0) formula.terms.push_back(term_of(limiter, op, cost, gpu));
+  }
+  add_up(op, cost, formula);
+  return formula;
+}
+
+FlopRate peak_rate(DType dtype, const Gpu& gpu) {
+  const EnumMap<DType, FlopRate> rates{
+      {gpu.fp32_rate, gpu.tf32_rate, gpu.bf16_rate, gpu.fp16_rate, gpu.fp8_rate}};
+  return rates[dtype].value > 0 ? rates[dtype] : gpu.fp32_rate;
+}
+
+std::string_view label_of(Limiter limiter) {
+  constexpr EnumMap<Limiter, std::string_view> labels{
+      names("startup", "compute", "HBM", "L2", "shared", "latency")};
+  return labels[limiter];
+}
+
+std::string_view meaning_of(Limiter limiter) {
+  constexpr EnumMap<Limiter, std::string_view> meanings{
+      names("starting up: it has too little to do", "the SMs' arithmetic", "HBM bandwidth",
+            "L2 bandwidth", "shared-memory bandwidth", "waits that nothing hides")};
+  return meanings[limiter];
+}
+
+}  // namespace stepcast
