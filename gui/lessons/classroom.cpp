@@ -16,16 +16,24 @@ std::optional<LessonEntry> lesson_after(const std::filesystem::path& path) {
   return *std::next(own);
 }
 
-// Captures share one time axis, unless that would shrink one of them to a sliver.
-std::optional<Nanoseconds> shared_length(const LessonStep& step) {
-  if (step.shown.size() < 2) return std::nullopt;
-  const auto [least, most] =
-      std::ranges::minmax(step.shown | std::views::transform([](const SharedExhibit& capture) {
-                            return std::max(capture->source.recording->chart.cycle.length(),
-                                            capture->predicted->chart.cycle.length());
-                          }));
-  if (most > least * 5) return std::nullopt;
-  return most * step.cycles;
+// Pictures share one time axis, so that they can be compared, unless that shrinks one to a sliver.
+bool is_sliver(Nanoseconds length, Nanoseconds axis) { return length * 5 < axis; }
+
+Nanoseconds cycle_of(const SharedExhibit& exhibit) {
+  const SharedRun& recording = exhibit->source.recording;
+  return std::max(exhibit->predicted->chart.cycle.length(),
+                  recording ? recording->chart.cycle.length() : Nanoseconds{});
+}
+
+// Nothing leaves it to the timeline, which keeps the length that it started with, or more.
+std::optional<Nanoseconds> axis_length(const LessonStep& step, const LessonStage& stage) {
+  if (stage.exhibit->is_capture()) {
+    const auto [least, most] = std::ranges::minmax(step.shown | std::views::transform(cycle_of));
+    return (is_sliver(least, most) ? cycle_of(stage.exhibit) : most) * step.cycles;
+  }
+  const Nanoseconds live = stage.study.forecast_run().chart.cycle.length();
+  if (stage.against || !is_sliver(live, cycle_of(stage.exhibit))) return std::nullopt;
+  return live * step.cycles;
 }
 
 }  // namespace
@@ -99,6 +107,8 @@ void Classroom::answer(std::optional<std::size_t> guess) {
 
 void Classroom::move_control(std::size_t control, double position) {
   positions_[control] = step().controls[control].nearest_stop(position);
+  // A playhead that waits at the start would veil the result.
+  if (playhead_.share() == 0) playhead_.move_to(1);
   follow_controls();
 }
 
@@ -107,7 +117,6 @@ void Classroom::show(const SharedExhibit& capture) { set_stage(capture, nullptr)
 void Classroom::set_stage(const SharedExhibit& shown, const SharedExhibit& against) {
   stage_ = std::make_unique<LessonStage>(shown, against);
   stage_->timeline.home_cycles = step().cycles;
-  stage_->timeline.home_length = shared_length(step());
   follow_controls();
 }
 
@@ -120,6 +129,7 @@ void Classroom::follow_controls() {
     study.drag_to(choices);
     stage_->is_refused = study.choices() != choices;
   }
+  stage_->timeline.home_length = axis_length(step(), *stage_);
   add_predicted(lesson_.figures, live_name, study.forecast(), study.forecast_run());
 }
 

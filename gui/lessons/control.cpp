@@ -143,7 +143,7 @@ Control read_control(const Node& node, const Source& source, const Choices& choi
   } else {
     if (node.find("what_if") == nullptr) node.require("set", "pipeline.pinned=true");
     control.kind = Control::Kind::toggle;
-    control.options = {{}, read_option(node, source, choices)};
+    control.options = {Control::Option{}, read_option(node, source, choices)};
   }
   return control;
 }

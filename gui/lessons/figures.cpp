@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 
 #include "model/machine/parameters.hpp"
@@ -25,29 +24,16 @@ struct FigureGroup {
   }
 };
 
-// The most kernels and copies that are ever queued and not yet started.
-int deepest_queue(const Timeline& timeline) {
-  std::vector<std::pair<Nanoseconds, int>> changes;
-  for (const Event& event : timeline.events) {
-    if (!event.on_gpu() || event.call == none) continue;
-    changes.emplace_back(std::min(timeline.events[event.call].end, event.start), 1);
-    changes.emplace_back(event.start, -1);
-  }
-  std::ranges::sort(changes);
-  int depth = 0;
-  int deepest = 0;
-  for (const auto& [time, change] : changes) deepest = std::max(deepest, depth += change);
-  return deepest;
-}
-
+// By the clock: a step's own calls may have been made before the timeline starts.
 void add_calls(const FigureGroup& group, const Timeline& timeline) {
   EnumMap<EventKind, Seconds> times;
   double launches = 0;
   const Cycle cycle = typical_cycle(timeline);
   for (const Event& event : timeline.events) {
-    if (!cycle.holds(event)) continue;
-    times[event.kind] += to_seconds(event.length()) / cycle.steps;
-    launches += event.kind == EventKind::launch_call ? 1 : 0;
+    const Nanoseconds length = overlap_of(event, cycle).length();
+    if (length.count > 0) times[event.kind] += to_seconds(length) / cycle.steps;
+    const bool starts_in_it = event.start >= cycle.start && event.start < cycle.end;
+    launches += starts_in_it && event.kind == EventKind::launch_call ? 1 : 0;
   }
   group.set("launches", launches / cycle.steps);
   for (const EventKind kind : values_of<EventKind>()) {
@@ -62,7 +48,7 @@ void add_run(const FigureGroup& group, const Run& run) {
   group.set("kernels", breakdown.kernels);
   group.set("kernel_time", breakdown.kernel_time);
   group.set("idle", breakdown.step - breakdown.gpu_busy());
-  group.set("queue", deepest_queue(*run.timeline));
+  group.set("queue", run.chart.queue.most_in(run.chart.cycle));
   for (const Part part : values_of<Part>())
     group.within("parts").set(name_of(part), breakdown.parts[part]);
   add_calls(group, *run.timeline);

@@ -14,15 +14,17 @@ namespace {
 
 std::string step_text(const Run& run) { return to_text(amount_of(run.step.median)); }
 
-// One of four across.
-void draw_tile(int column, std::string_view label, std::string_view value, Colour colour) {
+// It goes after the previous one, and is a quarter of the row wide unless its value needs more.
+void draw_tile(std::string_view label, std::string_view value, Colour colour) {
   const ImVec2 at = ImGui::GetCursorScreenPos();
-  const float width = ImGui::GetContentRegionAvail().x / 4;
-  const float left = at.x + width * static_cast<float>(column);
-  paint_text({left, at.y + px(9)}, shortened_to(width - px(8), label, font::caption), font::caption,
+  const float usual = ImGui::GetWindowWidth() / 4 - px(20);
+  const float width = std::min(std::max(usual, width_of(value, font::figure) + px(12)),
+                               ImGui::GetContentRegionAvail().x);
+  paint_text({at.x, at.y + px(9)}, shortened_to(width, label, font::caption), font::caption,
              palette().quiet_text);
-  paint_text({left, at.y + px(38)}, shortened_to(width - px(8), value, font::figure), font::figure,
-             colour);
+  paint_text({at.x, at.y + px(38)}, shortened_to(width, value, font::figure), font::figure, colour);
+  ImGui::Dummy({width, px(66)});
+  ImGui::SameLine();
 }
 
 // The message names the file, which the class need not see.
@@ -41,17 +43,16 @@ void draw_forecast(Classroom& classroom) {
     return;
   }
 
-  int column = 0;
   const bool is_asking = classroom.is_asking();
   if (stage.against && !is_asking)
-    draw_tile(column++, stage.against->label, step_text(*stage.against->predicted), palette().text);
+    draw_tile(stage.against->label, step_text(*stage.against->predicted), palette().text);
   const bool is_live = !step.controls.empty() && !is_asking;
-  draw_tile(column++, is_live ? "A step now" : stage.exhibit->label,
-            step_text(stage.study.forecast_run()), is_asking ? palette().text : palette().accent);
-  if (step.quiz && is_asking) draw_tile(column++, step.quiz->outcome->label, "?", palette().accent);
+  draw_tile(is_live ? "A step now" : stage.exhibit->label, step_text(stage.study.forecast_run()),
+            is_asking ? palette().text : palette().accent);
+  if (step.quiz && is_asking) draw_tile(step.quiz->outcome->label, "?", palette().accent);
   for (const Readout& readout : step.readouts)
-    draw_tile(column++, readout.label, classroom.text_of(readout.value), palette().text);
-  ImGui::Dummy({0, px(66)});
+    draw_tile(readout.label, classroom.text_of(readout.value), palette().text);
+  ImGui::NewLine();
   draw_step_parts(stage.study);
 }
 

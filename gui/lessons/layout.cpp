@@ -58,7 +58,7 @@ void draw_classroom(Classroom& classroom) {
   const Enlarged to_fit(window_zoom());
   // The controls come first, so that the rest shows a change in the frame that makes it.
   card("script", {std::round(px(420)), 0}, [&] {
-    const Enlarged large(1.25F);
+    const Enlarged large(1.36F);
     draw_script(classroom);
   });
   ImGui::SameLine(0, gap);

@@ -73,6 +73,10 @@ void draw_page(Classroom& classroom) {
   write_code(step.code);
   if (step.quiz) draw_quiz(classroom, *step.quiz);
   if (!classroom.is_asking()) draw_controls(classroom);
+  if (const SharedRun& recording = classroom.stage().exhibit->source.recording) {
+    ImGui::Dummy({0, px(2)});
+    write_paragraphs(recording->note, font::caption, palette().quiet_text);
+  }
 }
 
 std::string onward_label(const Classroom& classroom) {

@@ -1,0 +1,158 @@
+// Holds every lesson in examples/lessons to the same standard.
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include <algorithm>
+#include <regex>
+
+#include "tests/gui/lessons/in_class.hpp"
+
+namespace stepcast {
+namespace {
+
+std::vector<LessonEntry> course() { return list_lessons(example_path("lessons")); }
+
+std::string words_of(const LessonStep& step) {
+  std::string words = step.title + '\n' + step.text.text;
+  for (const Readout& readout : step.readouts) words += '\n' + readout.value.text;
+  if (!step.quiz) return words;
+  for (const Guess& guess : step.quiz->guesses) words += '\n' + guess.text.text;
+  return words + '\n' + step.quiz->ask.text + '\n' + step.quiz->reason.text;
+}
+
+// A number with a unit or as a ratio, outside any formula.
+std::string typed_figure(const std::string& text) {
+  static const std::regex formula(R"(\{[^}]*\})");
+  static const std::regex figure(
+      R"(\d ?(%|×|(x|times|[nmu]?s|µs|[kKMGT]i?B|[MGT]?FLOP|[MG]Hz)\b))");
+  const std::string rest = std::regex_replace(text, formula, "_");
+  std::smatch found;
+  return std::regex_search(rest, found, figure) ? found.str() : "";
+}
+
+void check_machine(const Exhibit& exhibit) {
+  const Machine& machine = exhibit.predicted->machine;
+  if (exhibit.is_capture()) {
+    CHECK(machine == exhibit.source.recording->machine);
+    CHECK(machine.gpu.name.starts_with("H100"));
+  } else {
+    CHECK(machine.gpu.name.starts_with("Textbook"));
+    CHECK(machine.host.name.starts_with("Textbook"));
+  }
+}
+
+void check_fit(const Robot& robot) {
+  CHECK(robot.faults() == "");
+  CHECK_FALSE(robot.sees("…", "script"));
+  CHECK_FALSE(robot.sees("…", "headline"));
+}
+
+void answer_rightly(RobotInClass& in, const Quiz& quiz) {
+  const std::string reason = in.classroom.text_of(quiz.reason);
+  CHECK_FALSE(in.robot.sees(reason));
+  CHECK(in.robot.sees("\n?\n", "headline"));
+  CHECK(in.step_time() == in.classroom.step().shown.front()->predicted->step.median);
+
+  const auto right = std::ranges::find_if(quiz.guesses, &Guess::is_right);
+  REQUIRE(right != quiz.guesses.end());
+  in.robot.click(in.classroom.text_of(right->text));
+  CHECK(in.robot.sees("Yes. " + reason));
+  CHECK(in.step_time() == quiz.outcome->predicted->step.median);
+  CHECK(in.robot.sees(in.step_text(), "headline"));
+}
+
+// Returns whether any position changed what the headline says.
+bool work(RobotInClass& in, const Control& control) {
+  const std::string before = in.robot.text("headline");
+  bool has_changed = false;
+  const auto look = [&] {
+    has_changed |= in.robot.text("headline") != before;
+    CHECK(in.robot.sees(in.classroom.stage().is_refused ? "Refused" : in.step_text(), "headline"));
+    check_fit(in.robot);
+  };
+  if (control.kind == Control::Kind::slider) {
+    for (const float end : {0.001F, 0.999F}) {
+      in.robot.click_at(in.robot.place_in(control.label, end));
+      look();
+    }
+    in.robot.click_at(in.robot.place_in(control.label), ImGuiMouseButton_Right);
+    return has_changed;
+  }
+  for (std::size_t i = 1; i < control.options.size(); ++i) {
+    in.robot.click(control.options[i].label);
+    look();
+  }
+  return has_changed;
+}
+
+void switch_captures(RobotInClass& in) {
+  for (const SharedExhibit& capture : in.classroom.step().shown) {
+    in.robot.click(capture->label);
+    const Study& study = in.classroom.stage().study;
+    CHECK(study.run(Side::reference) == capture->source.recording.get());
+    CHECK(study.shows_error());
+    CHECK(in.robot.sees("real H100"));
+    CHECK(in.robot.sees(to_text(amount_of(capture->source.recording->step.median)), "headline"));
+    CHECK(in.robot.sees(in.step_text(), "headline"));
+    check_fit(in.robot);
+  }
+}
+
+TEST_CASE("The course has nine lessons, from latency to what is worth doing") {
+  const std::vector<LessonEntry> entries = course();
+  REQUIRE(entries.size() >= 9);
+  CHECK(entries[0].name == "latency");
+  CHECK(entries[8].name == "worth");
+}
+
+TEST_CASE("A typed figure is told from a computed one") {
+  CHECK(typed_figure("It takes 3.2 ms.") == "2 ms");
+  CHECK(typed_figure("It is 4 times as fast.") == "4 times");
+  CHECK(typed_figure("{a.step - 2 ms} for 32 sums, or {100 * a.idle / a.step}%").empty());
+}
+
+TEST_CASE("Each lesson has every part, computes its figures, and makes only true claims") {
+  const LessonEntry entry = GENERATE(from_range(course()));
+  const Lesson lesson = read_lesson(entry.path);
+  INFO(entry.name);
+  for (const LessonStep& step : lesson.steps) {
+    INFO(step.title);
+    CHECK(step.warnings == std::vector<std::string>());
+    CHECK((step.quiz || !step.claims.empty()));
+    CHECK(typed_figure(words_of(step)) == "");
+    for (const SharedExhibit& exhibit : step.shown) check_machine(*exhibit);
+  }
+  const auto has = [&](auto part) { return std::ranges::any_of(lesson.steps, part); };
+  CHECK(has([](const LessonStep& step) { return step.quiz.has_value(); }));
+  CHECK(has([](const LessonStep& step) { return !step.controls.empty(); }));
+  CHECK(has([](const LessonStep& step) { return !step.code.empty(); }));
+  CHECK(has([](const LessonStep& step) { return step.illustration != Illustration::roofline; }));
+  CHECK(has([](const LessonStep& step) { return step.shown.size() > 1; }));
+}
+
+TEST_CASE("Each lesson can be walked through, and nothing in it is cut off") {
+  const LessonEntry entry = GENERATE(from_range(course()));
+  RobotInClass in(entry.path);
+  INFO(entry.name);
+  for (const LessonStep& step : in.classroom.lesson().steps) {
+    INFO(step.title);
+    REQUIRE(in.robot.sees(step.title, "page"));
+    check_fit(in.robot);
+    if (step.quiz) answer_rightly(in, *step.quiz);
+    check_fit(in.robot);
+    for (const Control& control : step.controls) {
+      INFO(control.label);
+      CHECK(work(in, control));
+    }
+    if (step.shown.size() > 1) switch_captures(in);
+    if (step.illustration != Illustration::roofline) {
+      in.robot.click_at(in.robot.place_in("playhead", 0.4F));
+      check_fit(in.robot);
+    }
+    if (!in.classroom.is_at_last_step()) in.robot.press(ImGuiKey_PageDown);
+  }
+}
+
+}  // namespace
+}  // namespace stepcast
