@@ -1,9 +1,11 @@
 #include "cli/flag_values.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "model/machine/machine_file.hpp"
+#include "sim/what_if/scenario_file.hpp"
 
 namespace stepcast {
 namespace {
@@ -35,13 +37,24 @@ void check_output(const Arguments& arguments) {
   }
 }
 
+// The workbench does this itself, for each file that it opens.
+void expand_input(Arguments& arguments) {
+  constexpr std::array verbs{Verb::predict, Verb::advise, Verb::sweep, Verb::compare,
+                             Verb::measure};
+  if (std::ranges::count(verbs, arguments.verb) == 0) return;
+  const Inquiry inquiry = expand_scenario(
+      {arguments.inputs.front(), {arguments.changes, arguments.overrides}, arguments.trace});
+  arguments.inputs = {inquiry.input};
+  arguments.changes = inquiry.choices.changes;
+  arguments.overrides = inquiry.choices.overrides;
+  arguments.trace = inquiry.trace;
+}
+
 }  // namespace
 
 void read_flag_values(const FlagTexts& texts, Arguments& arguments) {
   read_settings(texts.settings, arguments);
-  const bool takes_options = arguments.verb == Verb::measure || arguments.verb == Verb::gui;
-  (takes_options ? arguments.overrides.as_options : arguments.changes) =
-      parse_changes(texts.what_ifs);
+  arguments.changes = parse_changes(texts.what_ifs);
   arguments.axes = parse_axes(texts.axes);
   if (texts.measured_step) arguments.trace.measured_step = read_measured_step(*texts.measured_step);
 
@@ -50,7 +63,13 @@ void read_flag_values(const FlagTexts& texts, Arguments& arguments) {
       texts.duration.empty() ? usual_duration : texts.duration, "the duration", {"--duration"});
   if (!texts.max_error.empty())
     arguments.max_error = parse_quantity<Share>(texts.max_error, "the error", {"--max-error"});
+
+  // Neither a scenario nor the file that it is of may be overwritten.
   check_output(arguments);
+  expand_input(arguments);
+  check_output(arguments);
+  if (arguments.verb == Verb::measure)
+    arguments.overrides.as_options = std::exchange(arguments.changes, {});
 }
 
 }  // namespace stepcast

@@ -8,8 +8,8 @@
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
 #include "sim/analysis/comparison.hpp"
-#include "sim/trace/capture_file.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/what_if/forecast_file.hpp"
 #include "sim/what_if/workload_job.hpp"
 
 namespace stepcast {
@@ -82,6 +82,7 @@ void print_text(const Scenario& scenario, const Forecast& before, const Forecast
   fmt::print("\nA step takes {} (likely {} to {}).\n{}\n", to_text(prediction.breakdown.step),
              to_text(prediction.step_low), to_text(prediction.step_high),
              verdict(prediction.breakdown));
+  for (const std::string& caveat : after.caveats) print_paragraph(caveat);
   print_notes(scenario.program, prediction, all);
   fmt::print("\n");
   print_effects(before, after);
@@ -104,7 +105,9 @@ void print_json(const Forecast& before, const Forecast& after, bool blocks) {
     write_prediction_summary(json, after.prediction);
     write_effects(json, before, after);
     write_critical_path(json, after.prediction.timeline);
-    write_notes(json, after.program);
+    std::vector<std::string> notes = after.caveats;
+    std::ranges::copy(after.program.notes, std::back_inserter(notes));
+    write_texts(json, "notes", notes);
     if (blocks) write_blocks(json, predict_blocks(after.program, after.machine.gpu));
     json.key("kernels").array([&] {
       for (const Kernel& kernel : kernels_of(after)) {
@@ -120,18 +123,6 @@ void print_json(const Forecast& before, const Forecast& after, bool blocks) {
   fmt::print("{}", json.text());
 }
 
-// A file's reader may give it another --gpu, so it says if that can no longer move its kernels.
-void save(Scenario scenario, const Forecast& forecast, const std::string& path) {
-  if (std::ranges::any_of(forecast.effects, [](const Effect& effect) {
-        return effect.change == Change::kernel && effect.applies;
-      })) {
-    scenario.program.notes.push_back(
-        fmt::format("A kernel what-if has fixed every kernel's duration, as on the {}.",
-                    scenario.machine.gpu.name));
-  }
-  write_file(path, write_prediction(scenario, forecast.prediction.timeline));
-}
-
 void predict_workload(const std::string& path, const Arguments& arguments) {
   const WorkloadJob job{InputFile(path)};
   if (arguments.as_recorded) {
@@ -145,7 +136,7 @@ void predict_workload(const std::string& path, const Arguments& arguments) {
   const Forecast after = job.forecast(arguments.changes, arguments.overrides);
   const Forecast before = after.effects.empty() ? after : job.forecast({}, arguments.overrides);
   const Scenario scenario = scenario_of(after);
-  if (!arguments.output.empty()) save(scenario, after, arguments.output);
+  if (!arguments.output.empty()) write_file(arguments.output, write_forecast(after));
   if (arguments.json) {
     print_json(before, after, arguments.blocks);
   } else {

@@ -12,18 +12,10 @@
 #include "sim/lift/kernel_groups.hpp"
 #include "sim/lift/replay.hpp"
 #include "sim/trace/files.hpp"
-#include "sim/trace/timeline_json.hpp"
+#include "sim/what_if/forecast_file.hpp"
 
 namespace stepcast {
 namespace {
-
-// It has no workload, so it is a plain trace for Perfetto.
-void save_timeline(const Timeline& timeline, const std::string& path) {
-  if (path.empty()) return;
-  JsonWriter json(/*line_depth=*/2);
-  json.object([&] { write_trace_events(json.key("traceEvents"), timeline); });
-  write_file(path, json.text());
-}
 
 void print_kernels(const TraceForecast& forecast, bool all) {
   constexpr std::size_t longest_name = 40;
@@ -122,7 +114,7 @@ void run_replay(const std::string& path, const Arguments& arguments) {
   }
   const Trace trace = read_trace(path);
   const Replay replayed = replay(trace, arguments.changes, arguments.overrides, path);
-  save_timeline(replayed.timeline, arguments.output);
+  if (!arguments.output.empty()) write_file(arguments.output, write_plain_trace(replayed.timeline));
   const GpuTotals totals = gpu_totals(replayed.timeline);
   const Nanoseconds recorded_span = gpu_totals(trace.timeline).gpu_span;
   if (arguments.json) {
@@ -171,7 +163,7 @@ void run_predict_trace(const Arguments& arguments) {
   const TraceForecast after = job.study(arguments.changes, arguments.overrides);
   const Forecast before =
       after.effects.empty() ? Forecast{} : job.forecast({}, arguments.overrides);
-  save_timeline(after.prediction.timeline, arguments.output);
+  if (!arguments.output.empty()) write_file(arguments.output, write_forecast(after));
   arguments.json ? print_json(job, before, after) : print_text(job, before, after, arguments);
 }
 

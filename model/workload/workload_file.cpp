@@ -124,6 +124,18 @@ void spell_out_kind(Node& document) {
   }
 }
 
+// A scenario asks more than a workload can hold, so whoever has read it must set it aside.
+void drop_scenario(Node& document) {
+  const Node* scenario = document.find("scenario");
+  if (scenario == nullptr) return;
+  if (normalized(scenario->text) != "none") {
+    throw InputError(scenario->key_at,
+                     "a scenario cannot be used here; give a plain workload, or set this one's "
+                     "scenario aside with --set scenario=none");
+  }
+  std::erase_if(document.children, [](const Node& child) { return child.key == "scenario"; });
+}
+
 std::string write_training(const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
   return fmt::format(
@@ -150,6 +162,7 @@ Workload parse_workload(const std::string& text, const std::string& source,
     if (setting.key.starts_with("experiment.")) spell_out_kind(document);
     apply_setting(document, setting);
   }
+  drop_scenario(document);
   return read_workload(document);
 }
 

@@ -11,6 +11,7 @@ stepcast_tests(cli
     ops_test.cpp
     predict_test.cpp
     run_stepcast.cpp
+    scenario_test.cpp
     sweep_test.cpp
     traces_test.cpp
     validate_from_test.cpp
