@@ -14,7 +14,7 @@ constexpr const char* every_change =
     "batch=2x, precision=tf32, precision=bf16, multi-tensor, fuse, no-sync, pinned, copy-stream, "
     "prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x";
 constexpr const char* workload_changes = "any of predict's but host and kernel";
-constexpr const char* any_input = "A workload, a profiler's trace or a capture";
+constexpr const char* any_input = "A workload, a profiler's trace, a capture or a scenario";
 
 class Parser {
  public:
@@ -251,12 +251,31 @@ class Parser {
   void add_gui() {
     CLI::App& command = add_command(Verb::gui, "gui", "Open the workbench",
                                     "stepcast gui examples/captures/mlp.json.gz");
-    command
-        .add_option("INPUT", arguments_.inputs, "Workloads or captures; none opens the examples")
-        ->type_name("");
-    command.add_option("--screenshot", arguments_.screenshot, "Save a picture, with no display")
-        ->type_name("FILE.png");
-    add_what_if(command, "Open them with a change", workload_changes);
+    GuiFlags& gui = arguments_.gui;
+    const auto add = [&](const char* flag, auto& value, const char* type, const char* meaning) {
+      return command.add_option(flag, value, meaning)->type_name(type);
+    };
+    add("INPUT", arguments_.inputs, "",
+        "Workloads, traces, captures, scenarios or lessons; none opens the examples");
+    add_what_if(command, "Open them with a change");
+    add("--against", arguments_.against, "FILE", "Lay a capture or a later trace over them");
+    add("--view", gui.view, "VIEW", "Show kernels, roofline, errors, sweep or blocks");
+    add("--select", gui.select, "PATTERN", "Select the longest kernel that matches");
+    auto* lesson = add("--lesson", gui.lesson, "NAME|FILE", "Open a lesson");
+    add("--lesson-step", gui.lesson_step, "N", "Open it at this step, answered")
+        ->check(CLI::Range(1, INT32_MAX).description(""))
+        ->needs(lesson);
+    add("--theme", gui.theme, "dark|light", "A window opens in the one that it had last");
+    auto* picture = add("--screenshot", gui.screenshot, "FILE.png", "Save one, with no display")
+                        ->group("For a picture");
+    add("--size", gui.size, "WxH", "In pixels; 1280x720 times the scale, unless given")
+        ->needs(picture)
+        ->group("For a picture");
+    add("--scale", gui.scale, "N", "2 draws everything twice as large, as HiDPI does")
+        ->check(CLI::Range(1.0F, 4.0F).description(""))
+        ->needs(picture)
+        ->group("For a picture");
+    add_trace_options(command);
   }
 
   CLI::App app_{"Forecasts the CPU and GPU timeline of a training step.", "stepcast"};

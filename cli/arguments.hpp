@@ -23,6 +23,18 @@ enum class Verb {
   gui
 };
 
+// What only the workbench is told.
+struct GuiFlags {
+  std::string lesson;
+  std::optional<int> lesson_step;
+  std::string theme;
+  std::string view;
+  std::string select;
+  std::string screenshot;
+  std::string size;
+  float scale = 1;
+};
+
 // The command line. All three executables read the same one.
 struct Arguments {
   Verb verb{};
@@ -31,7 +43,7 @@ struct Arguments {
   Changes changes;
   TraceOptions trace;
   bool as_recorded = false;
-  std::string against;     // the later recording that compare holds a forecast against
+  std::string against;     // the later recording to hold a forecast against
   std::vector<Axis> axes;  // that sweep varies
   bool advise = false;     // give the top advice for each of sweep's rows
   bool csv = false;
@@ -39,7 +51,7 @@ struct Arguments {
   bool all = false;  // list every command, not just the largest
   std::string output;
   std::string readings;  // where calibrate saves them
-  std::string screenshot;
+  GuiFlags gui;
   bool blocks = false;       // show, or record, where uneven blocks run
   std::string from;          // results that validate judges again
   std::string captures;      // the folder in which validate saves each one

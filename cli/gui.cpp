@@ -1,45 +1,101 @@
 // stepcast-gui: the one executable that needs OpenGL.
 
+#include <fmt/format.h>
+
+#include <cmath>
+#include <sstream>
+
 #include "cli/run_main.hpp"
-#include "gui/lessons/classroom.hpp"
-#include "gui/look/widgets.hpp"
-#include "gui/panels/desk.hpp"
+#include "gui/look/theme.hpp"
 #include "gui/platform/screenshot.hpp"
-#include "gui/platform/window.hpp"
+#include "gui/shell/shell.hpp"
+#include "gui/shell/theme_memory.hpp"
 #include "sim/trace/files.hpp"
 
 namespace stepcast {
 namespace {
 
-void run_gui(const Arguments& arguments) {
-  const std::filesystem::path data = executable_folder().parent_path() / "share/stepcast";
-  std::optional<Desk> desk;
-  std::optional<Classroom> classroom;
-  const std::string path = arguments.inputs.at(0);
-  if (path.find("lessons/") != std::string::npos) {
-    classroom.emplace(path);
-    if (const char* step = std::getenv("STEP")) classroom->skip_to(std::atoi(step));
-  } else {
-    Overrides overrides = arguments.overrides;
-    const Changes changes = overrides.as_options == Changes{} ? arguments.changes : overrides.as_options;
-    overrides.as_options = {};
-    desk.emplace(open_source(path), Choices{changes, overrides});
-    if (const char* view = std::getenv("VIEW")) desk->views.shown = *enum_named<View>(view);
-  }
-  if (std::getenv("LIGHT")) set_shade(Shade::light);
-  const DrawFrame draw = [&] {
-    while (desk && desk->poll() == Polled::busy) {}
-    backdrop([&] {
-      ImGui::Dummy({0, px(23)});
-      desk ? draw_desk(*desk) : draw_classroom(*classroom);
-    });
-  };
+template <NamedEnum Enum>
+std::optional<Enum> read_choice(const std::string& key, const std::string& word) {
+  if (word.empty()) return std::nullopt;
+  const Location at{fmt::format("--{} {}", key, word)};
+  return Node{.kind = Node::Kind::scalar, .key = key, .text = word, .at = at}.choice<Enum>();
+}
 
-  if (arguments.screenshot.empty()) {
-    run_window(data / "fonts", draw);
+PictureSize read_size(const GuiFlags& flags) {
+  const auto scaled = [&](int length) {
+    return static_cast<int>(std::lround(flags.scale * static_cast<float>(length)));
+  };
+  constexpr PictureSize usual;
+  PictureSize size{scaled(usual.width), scaled(usual.height), flags.scale};
+  if (flags.size.empty()) return size;
+
+  constexpr int largest = 8192;
+  std::istringstream text(flags.size);
+  char by = 0;
+  text >> size.width >> by >> size.height;
+  if (text.fail() || !text.eof() || by != 'x' || std::max(size.width, size.height) > largest ||
+      size.width < scaled(smallest_window.width) || size.height < scaled(smallest_window.height)) {
+    throw InputError({"--size " + flags.size},
+                     fmt::format("write a width and a height in pixels, from {}x{} to {}x{}",
+                                 scaled(smallest_window.width), scaled(smallest_window.height),
+                                 largest, largest));
+  }
+  return size;
+}
+
+// The first is the one on show.
+std::vector<Opening> openings_of(const Arguments& arguments, const Surroundings& surroundings) {
+  const GuiFlags& flags = arguments.gui;
+  const std::optional<View> view = read_choice<View>("view", flags.view);
+  std::vector<Opening> openings;
+  std::vector<std::string> inputs = arguments.inputs;
+  if (!flags.lesson.empty()) {
+    openings.push_back({.inquiry = {find_lesson(flags.lesson, surroundings.lessons())},
+                        .lesson_step = flags.lesson_step});
+  } else if (inputs.empty()) {
+    inputs = {surroundings.examples / "captures/mlp.json.gz",
+              surroundings.examples / "traces/mlp.json.gz"};
+  }
+  for (const std::string& input : inputs) {
+    openings.push_back(
+        {.inquiry = {input, {arguments.changes, arguments.overrides}, arguments.trace},
+         .against = arguments.against,
+         .view = view,
+         .select = flags.select});
+  }
+  return openings;
+}
+
+void check_picture_path(const std::string& path, const std::vector<Opening>& openings) {
+  for (const Opening& opening : openings) {
+    if (is_same_file(path, opening.inquiry.input) || is_same_file(path, opening.against))
+      throw InputError({"--screenshot " + path},
+                       "this would overwrite an input; choose another name");
+  }
+  check_writable(path);
+}
+
+void run_gui(const Arguments& arguments) {
+  const GuiFlags& flags = arguments.gui;
+  const Surroundings surroundings = surroundings_of(executable_folder());
+  const std::filesystem::path fonts = surroundings.examples.parent_path() / "fonts";
+  const std::vector<Opening> openings = openings_of(arguments, surroundings);
+  if (flags.screenshot.empty()) recall_shade(surroundings.theme_file);
+  set_shade(read_choice<Shade>("theme", flags.theme).value_or(shade()));
+
+  Workbench workbench(surroundings);
+  const WindowContent content = content_of(workbench);
+  if (flags.screenshot.empty()) {
+    workbench.open(openings);
+    run_window(fonts, content);
     return;
   }
-  write_file(arguments.screenshot, take_screenshot(data / "fonts", draw));
+
+  const PictureSize size = read_size(flags);
+  check_picture_path(flags.screenshot, openings);
+  for (const Opening& opening : openings) workbench.add(load_tab(opening));
+  write_file(flags.screenshot, take_screenshot(fonts, content.draw, size, content.poll));
 }
 
 }  // namespace

@@ -2,20 +2,16 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GL/gl.h>
-#include <png.h>
 
 #include <array>
 #include <memory>
-#include <stdexcept>
-#include <vector>
+#include <thread>
 
 #include "gui/look/theme.hpp"
+#include "gui/platform/framebuffer.hpp"
 
 namespace stepcast {
 namespace {
-
-constexpr int channels = 3;
 
 // Ending the connection frees the surface and the context with it.
 struct Disconnect {
@@ -56,40 +52,22 @@ Connection connect_offscreen(PictureSize size) {
   return connection;
 }
 
-std::vector<png_byte> read_pixels(PictureSize size) {
-  std::vector<png_byte> pixels(std::size_t{channels} * size.width * size.height);
-  glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
-  return pixels;
-}
-
-std::string encode_png(const std::vector<png_byte>& pixels, PictureSize size) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(size.width),
-                  .height = static_cast<png_uint_32>(size.height),
-                  .format = PNG_FORMAT_RGB};
-  const int stride = -channels * size.width;  // negative, as OpenGL's first row is the lowest
-  png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string png(length, '\0');
-  if (png_image_write_to_memory(&image, png.data(), &length, 0, pixels.data(), stride, nullptr) ==
-      0) {
-    throw std::runtime_error(std::string("libpng: ") + std::data(image.message));
-  }
-  png.resize(length);
-  return png;
-}
-
 }  // namespace
 
 std::string take_screenshot(const std::filesystem::path& font_folder, const DrawFrame& draw,
-                            PictureSize size) {
+                            PictureSize size, const std::function<Polled()>& poll) {
   const Connection connection = connect_offscreen(size);
   const Theme theme(font_folder);
   const Renderer renderer;
   set_display_scale(size.display_scale);
   ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
-  for (int frame = 0; frame < frames_to_settle; ++frame) Renderer::render(draw);
-  return encode_png(read_pixels(size), size);
+  for (int calm_frames = 0; calm_frames < frames_to_settle;) {
+    const Polled polled = poll ? poll() : Polled::idle;
+    Renderer::render(draw);
+    calm_frames = polled == Polled::idle ? calm_frames + 1 : 0;
+    if (polled == Polled::busy) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return png_of_framebuffer(size.width, size.height);
 }
 
 }  // namespace stepcast

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "gui/platform/renderer.hpp"
+#include "gui/state/task.hpp"
 
 namespace stepcast {
 
@@ -13,8 +14,9 @@ struct PictureSize {
   float display_scale = 1;
 };
 
-// The content of a PNG file, drawn with no display. With no GL driver, an UnavailableError.
+// The content of a PNG file, drawn with no display once `poll` finds all idle. With no GL driver,
+// an UnavailableError.
 std::string take_screenshot(const std::filesystem::path& font_folder, const DrawFrame& draw,
-                            PictureSize size = {});
+                            PictureSize size = {}, const std::function<Polled()>& poll = {});
 
 }  // namespace stepcast

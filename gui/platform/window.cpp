@@ -6,12 +6,19 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "gui/look/theme.hpp"
+#include "gui/platform/framebuffer.hpp"
 #include "model/error.hpp"
 
 namespace stepcast {
 namespace {
+
+constexpr double seconds_between_polls = 0.25;
+constexpr double shortest_frame = 0.014;  // in seconds, for a driver that waits for no display
+constexpr float longest_frame = 0.1F;
+constexpr float longest_hold = 10;  // after which a key is taken to be stuck
 
 // Ending GLFW closes its windows too.
 struct Glfw {
@@ -58,37 +65,123 @@ float display_scale_of(GLFWwindow* window) {
   return std::max(content_scale, 1.0F);
 }
 
-// A held key zooms or pans on, though it sends no events.
+// What has happened to a window, other than the input that ImGui takes.
+struct WindowNews {
+  bool needs_redrawing = false;
+  std::vector<std::string> dropped;
+};
+
+WindowNews& news_of(GLFWwindow* window) {
+  return *static_cast<WindowNews*>(glfwGetWindowUserPointer(window));
+}
+
+void listen(GLFWwindow* window, WindowNews& news) {
+  glfwSetWindowUserPointer(window, &news);
+  const auto redraw = [](GLFWwindow* same, auto...) { news_of(same).needs_redrawing = true; };
+  glfwSetWindowRefreshCallback(window, redraw);
+  glfwSetFramebufferSizeCallback(window, redraw);
+  glfwSetWindowContentScaleCallback(window, redraw);
+  glfwSetDropCallback(window, [](GLFWwindow* same, int count, const char** paths) {
+    WindowNews& its = news_of(same);
+    its.dropped.insert(its.dropped.end(), paths, paths + count);
+    its.needs_redrawing = true;
+  });
+}
+
+// A held key zooms or pans on, though it sends no events. Ctrl or Shift alone does nothing.
 bool is_any_key_held() {
-  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_GamepadStart; ++key) {
-    if (ImGui::IsKeyDown(static_cast<ImGuiKey>(key))) return true;
+  for (int number = ImGuiKey_NamedKey_BEGIN; number < ImGuiKey_GamepadStart; ++number) {
+    const auto key = static_cast<ImGuiKey>(number);
+    const ImGuiKeyData& state = *ImGui::GetKeyData(key);
+    if (state.Down && state.DownDuration < longest_hold && !ImGui::IsLRModKey(key)) return true;
   }
   return false;
 }
 
+bool has_input() {
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || is_any_key_held();
+}
+
+void follow_display_scale(GLFWwindow* window) {
+  const float scale = display_scale_of(window);
+  if (scale == px(1) && ImGui::GetFrameCount() > 0) return;
+  set_display_scale(scale);
+  glfwSetWindowSizeLimits(window, static_cast<int>(px(smallest_window.width)),
+                          static_cast<int>(px(smallest_window.height)), GLFW_DONT_CARE,
+                          GLFW_DONT_CARE);
+}
+
+// Time asleep must not move a playhead or a zoom, but it does part two clicks.
+void skip_time_asleep() {
+  ImGuiContext& context = *ImGui::GetCurrentContext();
+  const float asleep = std::max(context.IO.DeltaTime - longest_frame, 0.0F);
+  context.IO.DeltaTime = std::min(context.IO.DeltaTime, longest_frame);
+  context.Time += asleep;
+}
+
+// ImGui spreads one key's press and release over two frames, but not a quick Ctrl+O's press of O
+// and release of Ctrl. So the events from such a release on are taken out, to wait for a frame.
+std::vector<ImGuiInputEvent> take_early_releases(ImVector<ImGuiInputEvent>& queue) {
+  const auto is_press = [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && event.Key.Down;
+  };
+  const auto is_modifier_release = [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && !event.Key.Down &&
+           (event.Key.Key & ImGuiMod_Mask_) != 0;
+  };
+  auto* first =
+      std::find_if(std::ranges::find_if(queue, is_press), queue.end(), is_modifier_release);
+  std::vector<ImGuiInputEvent> taken(first, queue.end());
+  queue.shrink(queue.size() - static_cast<int>(taken.size()));
+  return taken;
+}
+
+void draw_frame(GLFWwindow* window, const WindowContent& content) {
+  follow_display_scale(window);
+  ImGui_ImplGlfw_NewFrame();
+  skip_time_asleep();
+  ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+  const std::vector<ImGuiInputEvent> waiting = take_early_releases(queue);
+  Renderer::render(content.draw);
+  for (const ImGuiInputEvent& event : waiting) queue.push_back(event);
+
+  content.after_frame([&] {
+    int width = 0;
+    int height = 0;
+    glfwGetFramebufferSize(window, &width, &height);
+    return png_of_framebuffer(width, height);
+  });
+  glfwSwapBuffers(window);
+  if (const std::string title = content.title(); title != glfwGetWindowTitle(window))
+    glfwSetWindowTitle(window, title.c_str());
+}
+
 }  // namespace
 
-void run_window(const std::filesystem::path& font_folder, const DrawFrame& draw) {
+void run_window(const std::filesystem::path& font_folder, const WindowContent& content) {
+  WindowNews news;
   const Glfw glfw;
   GLFWwindow* window = open_window();
+  listen(window, news);
   const Theme theme(font_folder);
   const InputFeed input_feed(window);
   const Renderer renderer;
+  ImGui::GetIO().ConfigInputTextCursorBlink = false;  // that would need frames
 
   int frames_owed = frames_to_settle;
   while (glfwWindowShouldClose(window) == GLFW_FALSE) {
-    if (frames_owed == 0) {
-      glfwWaitEvents();
-      frames_owed = frames_to_settle;
-    }
-    glfwPollEvents();
-    const bool has_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
-    if (const float scale = display_scale_of(window); scale != px(1)) set_display_scale(scale);
+    const double start = glfwGetTime();
+    if (!news.dropped.empty()) content.take_files(std::exchange(news.dropped, {}));
+    const bool has_news = std::exchange(news.needs_redrawing, false);
+    if (content.poll() != Polled::idle || has_news || has_input()) frames_owed = frames_to_settle;
 
-    ImGui_ImplGlfw_NewFrame();
-    Renderer::render(draw);
-    glfwSwapBuffers(window);
-    frames_owed = has_input || is_any_key_held() ? frames_to_settle : frames_owed - 1;
+    double pause = seconds_between_polls;
+    if (frames_owed > 0 && glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_FALSE) {
+      draw_frame(window, content);
+      --frames_owed;
+      pause = start + shortest_frame - glfwGetTime();
+    }
+    pause > 0 ? glfwWaitEventsTimeout(pause) : glfwPollEvents();
   }
 }
 

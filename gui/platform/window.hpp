@@ -1,16 +1,38 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "gui/platform/renderer.hpp"
+#include "gui/state/task.hpp"
 
 namespace stepcast {
 
-// Shows `draw`'s frames in a window until it is closed, and sleeps while nothing happens.
-// With no display or no GL driver, an UnavailableError.
-void run_window(const std::filesystem::path& font_folder, const DrawFrame& draw);
+// In which the panels still work, on a display of ordinary density.
+constexpr struct {
+  int width = 960;
+  int height = 540;
+} smallest_window;
 
-// From within `draw`: makes this frame the window's last.
+// Gives the frame that has just been drawn, as the content of a PNG file.
+using TakePng = std::function<std::string()>;
+
+struct WindowContent {
+  DrawFrame draw;
+  // Before each frame, and a few times a second while there are none. Unless it finds all idle,
+  // frames follow.
+  std::function<Polled()> poll;
+  std::function<std::string()> title;
+  std::function<void(const std::vector<std::string>&)> take_files;  // that were dropped
+  std::function<void(const TakePng&)> after_frame;
+};
+
+// Shows it in a window until that is closed, and draws nothing while nothing happens.
+// With no display or no GL driver, an UnavailableError.
+void run_window(const std::filesystem::path& font_folder, const WindowContent& content);
+
+// From within one of the content's functions.
 void close_window();
 
 }  // namespace stepcast

@@ -1,34 +1,160 @@
 #include "gui/shell/workbench.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cassert>
 
 namespace stepcast {
+namespace {
 
-namespace fs = std::filesystem;
+std::string reload_topic(int tab) { return fmt::format("reload {}", tab); }
 
-Workbench open_workbench(std::span<const std::string> paths, const Overrides& overrides) {
-  assert(!paths.empty());
-  Workbench workbench;
-  for (const std::string& path : paths) {
-    workbench.studies.emplace_back(fs::path(path).filename().string(), open_input(path, overrides));
+}  // namespace
+
+Workbench::Workbench(Surroundings surroundings)
+    : surroundings_(std::move(surroundings)),
+      examples_(list_examples(surroundings_.examples)),
+      lessons_(list_lessons(surroundings_.lessons())) {}
+
+// All at once, so that a measurement does not run on while a load is waited for.
+Workbench::~Workbench() { std::ranges::for_each(errands_, &Errand::cancel); }
+
+void Workbench::open(std::span<const Opening> openings) {
+  const int first = last_id_ + 1;
+  for (const Opening& opening : openings) {
+    const int id = ++last_id_;
+    const std::string name = file_name_of(opening.inquiry.input);
+    start({Errand::Kind::open, id, "Opening " + name, name + " cannot be opened"},
+          [this, opening, id, first](Errand&, Progress& progress) {
+            const auto tab = std::make_shared<OpenTab>(load_tab(opening, reporting_to(progress)));
+            tab->id = id;
+            return [this, tab, id, first] {
+              insert(std::move(*tab));
+              if (id == first) show(id);
+            };
+          });
   }
-  return workbench;
 }
 
-std::vector<std::string> example_inputs(const fs::path& examples) {
-  std::vector<std::string> captures;
-  std::error_code no_such_folder;
-  for (const auto& entry : fs::directory_iterator(examples / "captures", no_such_folder)) {
-    if (entry.path().string().ends_with(".json.gz")) captures.push_back(entry.path().string());
+void Workbench::open_files(const std::vector<std::string>& paths) {
+  std::vector<Opening> openings;
+  for (const std::string& path : paths) {
+    const auto same = std::ranges::find_if(tabs_, [&](const OpenTab& tab) {
+      return is_same_file(tab.asked.input, path) && !tab.has_changed_on_disk();
+    });
+    same != tabs_.end() ? show(same->id) : openings.push_back({.inquiry = {path}});
   }
-  if (captures.empty()) return {(examples / "mlp.yaml").string()};
+  open(openings);
+}
 
-  // The plain loop comes first: the others are its remedies.
-  std::ranges::sort(captures, {}, [](const std::string& path) {
-    return std::pair{fs::path(path).filename() != "mlp.json.gz", path};
-  });
-  return captures;
+void Workbench::add(OpenTab tab) {
+  tab.id = ++last_id_;
+  insert(std::move(tab));
+}
+
+void Workbench::insert(OpenTab tab) {
+  if (tabs_.empty()) current_ = tab.id;
+  const auto place = std::ranges::upper_bound(tabs_, tab.id, {}, &OpenTab::id);
+  tabs_.insert(place, std::move(tab));
+}
+
+OpenTab* Workbench::find(int id) {
+  const auto found = std::ranges::find(tabs_, id, &OpenTab::id);
+  return found != tabs_.end() ? &*found : nullptr;
+}
+
+Desk* Workbench::desk() {
+  const OpenTab* tab = current();
+  return tab != nullptr ? tab->desk.get() : nullptr;
+}
+
+void Workbench::show_neighbour(int offset) {
+  if (tabs_.empty()) return;
+  const auto count = std::ssize(tabs_);
+  show(tabs_[(current() - tabs_.data() + count + offset) % count].id);
+}
+
+void Workbench::close(int id) {
+  if (id == current_) show_neighbour(id == tabs_.back().id ? -1 : 1);
+  std::erase_if(tabs_, [&](const OpenTab& tab) { return tab.id == id; });
+  for (Errand& errand : errands_) {
+    if (errand.purpose().tab == id) errand.cancel();
+  }
+  notices.withdraw(reload_topic(id));
+}
+
+std::string Workbench::title() {
+  const OpenTab* tab = current();
+  return tab != nullptr ? tab->name() + " - stepcast" : "stepcast";
+}
+
+void Workbench::start(Errand::Purpose purpose, Errand::Work work) {
+  notices.withdraw(purpose.failure);
+  errands_.emplace_back(std::move(purpose), std::move(work));
+}
+
+bool Workbench::is_under_way(Errand::Kind kind) const {
+  return std::ranges::any_of(errands_,
+                             [&](const Errand& errand) { return errand.purpose().kind == kind; });
+}
+
+Polled Workbench::poll() {
+  for (OpenTab& tab : tabs_) {
+    tab.follow_classroom();
+    // One at a time, so that an earlier save never lands after a later one.
+    if (tab.follows_its_file() && !is_under_way(Errand::Kind::reload) && tab.has_changed_on_disk())
+      reload(tab);
+  }
+  return std::max({poll_errands(), poll_current_tab(), notices.poll()});
+}
+
+void Workbench::reload(OpenTab& tab) {
+  std::ranges::for_each(tab.watches, &FileWatch::catch_up);
+  const std::string name = file_name_of(tab.asked.input);
+  start({Errand::Kind::reload, tab.id, "", name + " has an error, so its last good version stays"},
+        [this, id = tab.id, opening = Opening{tab.asked}](Errand&, Progress& progress) {
+          const auto fresh = std::make_shared<OpenTab>(load_tab(opening, reporting_to(progress)));
+          return [this, id, fresh] {
+            find(id)->refresh(std::move(*fresh));
+            notices.withdraw(reload_topic(id));
+          };
+        });
+}
+
+void Workbench::end(Errand& errand) {
+  if (errand.is_cancelled()) return;
+  try {
+    errand.end();
+  } catch (const std::exception&) {
+    const Errand::Purpose& purpose = errand.purpose();
+    notices.post_failure(purpose.failure,
+                         purpose.kind == Errand::Kind::reload ? reload_topic(purpose.tab) : "");
+  }
+}
+
+Polled Workbench::poll_errands() {
+  Polled polled = Polled::idle;
+  for (auto errand = errands_.begin(); errand != errands_.end();) {
+    if (errand->is_done()) {
+      end(*errand);
+      errand = errands_.erase(errand);
+      polled = std::max(polled, Polled::changed);
+    } else {
+      polled = std::max(polled, (errand++)->poll());
+    }
+  }
+  return polled;
+}
+
+Polled Workbench::poll_current_tab() {
+  const OpenTab* tab = current();
+  if (tab == nullptr) return Polled::idle;
+  try {
+    return tab->desk ? tab->desk->poll() : tab->classroom->poll();
+  } catch (const std::exception&) {
+    notices.post_failure("Work on " + tab->name() + " failed");
+    return Polled::idle;
+  }
 }
 
 }  // namespace stepcast

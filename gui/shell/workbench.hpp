@@ -1,26 +1,88 @@
 #pragma once
 
-#include <filesystem>
+#include <list>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "gui/state/study.hpp"
+#include "gui/shell/errand.hpp"
+#include "gui/shell/file_dialog.hpp"
+#include "gui/shell/notices.hpp"
+#include "gui/shell/open_tab.hpp"
+#include "gui/shell/surroundings.hpp"
 
 namespace stepcast {
 
-// All that is open. Each study keeps its own changes and its own view.
-struct Workbench {
-  std::vector<Study> studies;  // never empty
-  std::size_t chosen = 0;
+struct HelpSheet {};
 
-  Study& current() { return studies[chosen]; }
+struct CommandSearch {
+  std::string typed;
+  int place = 0;  // among the matches
 };
 
-// Reads and predicts every input, so that a bad one is reported before any window opens.
-Workbench open_workbench(std::span<const std::string> paths, const Overrides& overrides = {});
+// What lies over the whole window, and has the keyboard.
+using Sheet = std::variant<std::monostate, FileDialog, HelpSheet, CommandSearch>;
 
-// What opens when no input is named: the example captures, or with none the example workload.
-std::vector<std::string> example_inputs(const std::filesystem::path& examples);
+// All that a window has open and under way. It knows nothing of ImGui.
+class Workbench {
+ public:
+  explicit Workbench(Surroundings surroundings);
+  ~Workbench();
+  Workbench(const Workbench&) = delete;
+  Workbench& operator=(const Workbench&) = delete;
+
+  const Surroundings& surroundings() const { return surroundings_; }
+  const std::vector<ExampleFile>& examples() const { return examples_; }
+  const std::vector<LessonEntry>& lessons() const { return lessons_; }
+
+  // In the background. The first is shown when it is ready, and a failure becomes a notice.
+  void open(std::span<const Opening> openings);
+  // The same, but a file that is open already, and has not changed since, is only shown.
+  void open_files(const std::vector<std::string>& paths);
+  // After the others. It is shown if it is the only one.
+  void add(OpenTab tab);
+
+  const std::vector<OpenTab>& tabs() const { return tabs_; }
+  // Each is null if there is none.
+  OpenTab* find(int id);
+  OpenTab* current() { return find(current_); }
+  Desk* desk();
+  void show(int id) { current_ = id; }
+  void show_neighbour(int offset);
+  void close(int id);
+  std::string title();
+
+  // Closing its tab cancels it.
+  void start(Errand::Purpose purpose, Errand::Work work);
+  std::list<Errand>& errands() { return errands_; }
+  // Until its work has ended, even if it has been cancelled.
+  bool is_under_way(Errand::Kind kind) const;
+
+  // Keeps all the work going, and looks for saved files. Call it before each frame, and a few times
+  // a second when there are none.
+  Polled poll();
+
+  Notices notices;
+  Sheet sheet;
+  std::filesystem::path dialog_folder = ".";
+  std::string picture_path;  // where a picture of the window is to go
+  bool is_posing = false;    // the last frame was drawn for that picture
+
+ private:
+  void insert(OpenTab tab);
+  void reload(OpenTab& tab);
+  void end(Errand& errand);
+  Polled poll_errands();
+  Polled poll_current_tab();
+
+  Surroundings surroundings_;
+  std::vector<ExampleFile> examples_;
+  std::vector<LessonEntry> lessons_;
+  std::vector<OpenTab> tabs_;  // by id
+  int current_ = 0;
+  int last_id_ = 0;
+  std::list<Errand> errands_;
+};
 
 }  // namespace stepcast

@@ -1,4 +1,9 @@
-target_sources(gui-tests PRIVATE)
+target_sources(gui-tests PRIVATE
+  measure_test.cpp
+  opening_test.cpp
+  platform_test.cpp
+  saving_test.cpp
+  shell_test.cpp)
 
 # A test that starts a display library or a GL driver. Those leak, so it does not look for leaks.
 # It never reaches the developer's own display.
@@ -10,7 +15,7 @@ function(driver_test name)
     "ASAN_OPTIONS=set:detect_leaks=0;DISPLAY=unset:;WAYLAND_DISPLAY=unset:")
 endfunction()
 
-driver_test("a screenshot is a PNG of the overlay"
+driver_test("a screenshot is a PNG of the workbench"
   COMMAND gui-tests [offscreen] PROPERTIES SKIP_RETURN_CODE 4)
 driver_test("no display gets the way to do without one"
   COMMAND stepcast-gui gui PROPERTIES PASS_REGULAR_EXPRESSION "no display.*--screenshot")
@@ -18,12 +23,17 @@ driver_test("no GL driver gets the command that installs one"
   COMMAND stepcast-gui gui --screenshot never-written.png
   PROPERTIES ENVIRONMENT __EGL_VENDOR_LIBRARY_FILENAMES=none
              PASS_REGULAR_EXPRESSION "apt install.*dnf install")
+driver_test("an unknown lesson gets the names of the others"
+  COMMAND stepcast-gui gui --lesson zzz PROPERTIES PASS_REGULAR_EXPRESSION "error.*fusion")
+driver_test("a screenshot's size is checked"
+  COMMAND stepcast-gui gui --screenshot never-written.png --size 12x
+  PROPERTIES PASS_REGULAR_EXPRESSION "error: write a width and a height")
 
 find_program(xvfb_run xvfb-run)
 if(xvfb_run)
-  driver_test("a real window shows the overlay"
+  driver_test("a real window shows the workbench, and rests"
     COMMAND ${xvfb_run} -a -s "-screen 0 1280x720x24" $<TARGET_FILE:gui-tests> [window])
 else()
-  driver_test("a real window shows the overlay"
+  driver_test("a real window shows the workbench, and rests"
     COMMAND ${CMAKE_COMMAND} -E echo "needs xvfb-run" PROPERTIES SKIP_REGULAR_EXPRESSION needs)
 endif()

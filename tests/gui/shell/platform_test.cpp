@@ -1,18 +1,16 @@
 // These load the system's GL driver. They are hidden from the plain list of tests, because
 // CMakeLists.txt gives them an environment of their own.
 
-#include <GL/gl.h>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <png.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gui/look/palette.hpp"
-#include "gui/panels/panels.hpp"
 #include "gui/platform/screenshot.hpp"
-#include "gui/platform/window.hpp"
-#include "tests/gui/stand_in.hpp"
+#include "tests/gui/shell/at_workbench.hpp"
 
 namespace stepcast {
 namespace {
@@ -34,36 +32,53 @@ Picture decode(const std::string& png) {
 }
 
 // Measured backward kernels are filled with this blue, and they are a good part of the step.
-void check_shows_the_overlay(const std::vector<Colour>& pixels) {
-  CHECK(std::ranges::count(pixels, palette().card) > std::ssize(pixels) / 2);
-  CHECK(std::ranges::count(pixels, palette().blue) > std::ssize(pixels) / 200);
+void check_shows_a_desk(const Picture& picture) {
+  const std::vector<Colour>& pixels = picture.pixels;
+  CHECK(std::ranges::count(pixels, palette().card) > std::ssize(pixels) / 3);
+  CHECK(std::ranges::count(pixels, palette().blue) > std::ssize(pixels) / 1000);
 }
 
-TEST_CASE("a screenshot is a PNG of the overlay, at the size asked for", "[.offscreen]") {
+TEST_CASE("a screenshot is a PNG of the workbench, at the size asked for", "[.offscreen]") {
   const PictureSize size = GENERATE(PictureSize{}, PictureSize{2560, 1440, 2});
-  Workbench workbench = workbench_of(example_capture());
+  Workbench workbench({});
+  workbench.open_files({example_path("captures/mlp.json.gz")});
+  const WindowContent content = content_of(workbench);
   try {
     const Picture picture =
-        decode(take_screenshot(STEPCAST_FONT_DIR, [&] { draw_workbench(workbench); }, size));
+        decode(take_screenshot(STEPCAST_FONT_DIR, content.draw, size, content.poll));
     CHECK(picture.width == size.width);
     CHECK(picture.height == size.height);
-    check_shows_the_overlay(picture.pixels);
+    check_shows_a_desk(picture);
+    CHECK(workbench.desk()->advisor.is_current());
   } catch (const UnavailableError& error) {
     SKIP(error.what());
   }
 }
 
-TEST_CASE("a real window shows the overlay", "[.window]") {
-  Workbench workbench = workbench_of(example_capture());
-  std::vector<Colour> pixels(std::size_t{1280} * 720);
-  run_window(STEPCAST_FONT_DIR, [&] {
-    draw_workbench(workbench);
-    if (ImGui::GetFrameCount() < frames_to_settle) return;
-    // Xvfb's software driver keeps the frame that it last showed.
-    glReadPixels(0, 0, 1280, 720, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-    close_window();
-  });
-  check_shows_the_overlay(pixels);
+TEST_CASE("a real window shows the workbench, rests, and exports its picture", "[.window]") {
+  const TemporaryFolder folder;
+  const std::string png = folder.path("window.png");
+  Workbench workbench({});
+  workbench.open_files({example_path("captures/mlp.json.gz")});
+
+  // A window that never rested would never get to its picture, and the test would time out.
+  constexpr int polls_to_rest = 4;
+  int frames = 0;
+  int polls_with_no_frame = 0;
+  WindowContent content = content_of(workbench);
+  content.poll = [&] {
+    if (std::filesystem::exists(png)) close_window();
+    const bool has_drawn = std::exchange(frames, ImGui::GetFrameCount()) != ImGui::GetFrameCount();
+    polls_with_no_frame = has_drawn ? 0 : polls_with_no_frame + 1;
+    if (polls_with_no_frame < polls_to_rest) return workbench.poll();
+    workbench.picture_path = png;
+    return Polled::changed;
+  };
+  run_window(STEPCAST_FONT_DIR, content);
+
+  const Picture picture = decode(read_file(png));
+  CHECK(picture.width == 1280);
+  check_shows_a_desk(picture);
 }
 
 }  // namespace

@@ -1,0 +1,100 @@
+#include "gui/shell/file_actions.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gui/shell/measuring.hpp"
+#include "sim/trace/files.hpp"
+#include "sim/what_if/forecast_file.hpp"
+
+namespace stepcast {
+namespace {
+
+void ask(Workbench& workbench, FileRequest request) {
+  workbench.sheet.emplace<FileDialog>(std::move(request), workbench.dialog_folder);
+}
+
+// For the current desk, if it is still one by the time that a file is chosen.
+void ask_for_desk(Workbench& workbench, std::string title, std::string suggested_name,
+                  void (*act)(Workbench&, OpenTab&, const std::string&)) {
+  ask(workbench, {std::move(title), std::move(suggested_name),
+                  [&workbench, act, id = workbench.current()->id](const std::string& path) {
+                    OpenTab* tab = workbench.find(id);
+                    if (tab != nullptr && tab->desk) act(workbench, *tab, path);
+                  }});
+}
+
+std::string name_with(Workbench& workbench, const char* ending) {
+  const OpenTab* tab = workbench.current();
+  return (tab != nullptr ? stem_of(tab->asked.input) : "stepcast") + ending;
+}
+
+void refuse_to_overwrite(const std::string& input, const std::string& path) {
+  if (is_same_file(input, path))
+    throw InputError({path}, "this would overwrite the input; choose another name");
+}
+
+void save(Workbench& workbench, const char* what, const std::string& path, std::string_view text) {
+  write_file(path, text);
+  workbench.notices.post({.title = std::string("Saved the ") + what, .text = path});
+}
+
+void export_trace(Workbench& workbench, OpenTab& tab, const std::string& path) {
+  refuse_to_overwrite(tab.asked.input, path);
+  refuse_to_overwrite(tab.expanded.input, path);
+  save(workbench, "trace for Perfetto", path, write_forecast(tab.desk->study.forecast()));
+}
+
+void save_scenario(Workbench& workbench, OpenTab& tab, const std::string& path) {
+  const Study& study = tab.desk->study;
+  if (!tab.is_workload) refuse_to_overwrite(study.source().path, path);
+  const Inquiry inquiry{study.source().path, study.choices(), study.source().options};
+  const std::optional<Workload> whole = tab.is_workload ? study.forecast().workload : std::nullopt;
+  save(workbench, "scenario", path, write_scenario(inquiry, whole, path));
+
+  // The tab's own file now holds its choices, which must not count twice.
+  if (is_same_file(path, tab.asked.input) || is_same_file(path, tab.expanded.input))
+    tab.replace_with(load_tab({.inquiry = {path}}));
+}
+
+}  // namespace
+
+void ask_to_open(Workbench& workbench) {
+  ask(workbench, {"Open a workload, a trace, a capture, a scenario or a lesson", "",
+                  [&](const std::string& path) { workbench.open_files({path}); }});
+}
+
+void ask_to_export_picture(Workbench& workbench) {
+  ask(workbench, {"Export a picture of the window", name_with(workbench, ".png"),
+                  [&](const std::string& path) { workbench.picture_path = path; }});
+}
+
+void ask_to_compare(Workbench& workbench) {
+  ask_for_desk(workbench, "Compare with a capture, or a trace of the changed job", "",
+               [](Workbench& same, OpenTab& tab, const std::string& path) {
+                 compare_with(same, tab.id, path);
+               });
+}
+
+void ask_to_export_trace(Workbench& workbench) {
+  ask_for_desk(workbench, "Export the forecast as a trace for Perfetto",
+               name_with(workbench, "-forecast.json"), export_trace);
+}
+
+void ask_to_save_scenario(Workbench& workbench) {
+  const OpenTab& tab = *workbench.current();
+  const bool is_one = tab.kind() == "scenario" || stem_of(tab.name()).ends_with("-scenario");
+  ask_for_desk(workbench, "Save the scenario",
+               name_with(workbench, is_one ? ".yaml" : "-scenario.yaml"), save_scenario);
+}
+
+void export_picture_if_due(Workbench& workbench, const std::function<std::string()>& take_png) {
+  if (!std::exchange(workbench.is_posing, false)) return;
+  try {
+    save(workbench, "picture", std::exchange(workbench.picture_path, ""), take_png());
+  } catch (const std::exception&) {
+    workbench.notices.post_failure("The picture was not saved");
+  }
+}
+
+}  // namespace stepcast

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gui/state/task.hpp"
+
+namespace stepcast {
+
+// A message in a corner of the window.
+struct Notice {
+  enum class Tone {
+    done,  // it goes by itself; the others stay until they are dismissed
+    advice,
+    error,
+  };
+
+  Tone tone{};
+  std::string title;
+  std::string text;
+  std::string command;  // for the user to copy
+
+  std::string offer;  // a button's label
+  std::function<void()> accept;
+
+  std::string topic;  // a later notice on it takes this one's place; the title, unless it is given
+  std::chrono::steady_clock::time_point posted;
+};
+
+class Notices {
+ public:
+  void post(Notice notice);
+  // Of the exception that is being handled.
+  void post_failure(std::string title, std::string topic = "");
+  void withdraw(const std::string& topic);
+
+  Polled poll();
+  const std::vector<Notice>& all() const { return notices_; }
+
+ private:
+  std::vector<Notice> notices_;
+};
+
+}  // namespace stepcast

@@ -1,0 +1,115 @@
+#include "gui/shell/open_tab.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+namespace {
+
+void select_longest(const std::string& pattern, Study& study) {
+  const KernelPair* longest = nullptr;
+  for (const KernelPair& pair : study.pairing().pairs()) {
+    const KernelFacts& facts = pair.facts();
+    const bool is_match = matches(pattern, facts.name) || matches(pattern, facts.group) ||
+                          matches(pattern, facts.own_name);
+    if (is_match && (longest == nullptr || facts.time > longest->facts().time)) longest = &pair;
+  }
+  if (longest == nullptr) {
+    throw InputError({"--select " + pattern},
+                     "no kernel has this in its name; \"stepcast predict --all\" lists them");
+  }
+  study.select(longest);
+}
+
+void load_desk(const Opening& opening, const ReadProgress& progress, OpenTab& tab) {
+  tab.expanded = expand_scenario(tab.asked);
+  const auto& [input, choices, options] = tab.expanded;
+  if (input != tab.asked.input) tab.watches.emplace_back(input);
+
+  Source source = open_source(input, options, progress);
+  tab.is_workload = !source.recording && !is_own_trace(input);
+  tab.desk = std::make_unique<Desk>(std::move(source), choices);
+  if (!opening.against.empty())
+    tab.lay_over(open_recording(opening.against, options.choice, progress));
+  if (opening.view) tab.desk->views.shown = *opening.view;
+  if (!opening.select.empty()) select_longest(opening.select, tab.desk->study);
+}
+
+}  // namespace
+
+std::string OpenTab::name() const {
+  return classroom ? classroom->title() : file_name_of(asked.input);
+}
+
+std::string_view OpenTab::kind() const {
+  if (classroom) return "lesson";
+  if (words_of(asked) != words_of(expanded)) return "scenario";
+  if (is_workload) return "workload";
+  const Source& source = desk->study.source();
+  if (source.is_trace()) return "trace";
+  return source.recording ? "capture" : "forecast";
+}
+
+bool OpenTab::has_changed_on_disk() const {
+  return std::ranges::any_of(watches, &FileWatch::has_changed);
+}
+
+bool OpenTab::follows_its_file() const {
+  return classroom || is_workload || asked.input != expanded.input;
+}
+
+void OpenTab::follow_classroom() {
+  if (!classroom || classroom->path() == asked.input) return;
+  asked.input = classroom->path();
+  watches = {FileWatch(asked.input)};
+}
+
+void OpenTab::lay_over(SharedRun run) {
+  overlay = std::move(run);
+  desk->study.overlay(overlay);
+}
+
+void OpenTab::refresh(OpenTab fresh) {
+  if (desk && fresh.desk && words_of(expanded) == words_of(fresh.expanded)) {
+    desk->study.reload(fresh.desk->study.source());
+    is_workload = fresh.is_workload;
+    return;
+  }
+
+  replace_with(std::move(fresh));  // a lesson, or a scenario that now asks something else
+}
+
+void OpenTab::replace_with(OpenTab fresh) {
+  if (desk && fresh.desk) {
+    fresh.desk->views.shown = desk->views.shown;
+    if (overlay) fresh.lay_over(overlay);
+  }
+  if (classroom && fresh.classroom)
+    fresh.classroom->go_to(
+        std::min(classroom->place(), fresh.classroom->lesson().steps.size() - 1));
+  fresh.id = id;
+  *this = std::move(fresh);
+}
+
+OpenTab load_tab(const Opening& opening, const ReadProgress& progress) {
+  const std::string& path = opening.inquiry.input;
+  // The watch begins before the reading, so that no save falls between the two.
+  OpenTab tab{.asked = opening.inquiry, .watches = {FileWatch(path)}};
+  if (yaml_in(path).find("steps") == nullptr) {
+    load_desk(opening, progress, tab);
+    return tab;
+  }
+  tab.classroom = std::make_unique<Classroom>(path);
+  if (opening.lesson_step) tab.classroom->skip_to(*opening.lesson_step);
+  return tab;
+}
+
+std::string file_name_of(const std::string& path) {
+  return std::filesystem::path(path).filename().string();
+}
+
+std::string stem_of(const std::string& path) {
+  const std::string name = file_name_of(path);
+  return name.substr(0, name.find('.', 1));
+}
+
+}  // namespace stepcast
