@@ -98,15 +98,22 @@ void set_up(Desk& desk, double share, Extra extra) {
 }
 
 // The view slides from frame to frame, as it does in a drag.
-double time_frame(Desk& desk, double share, Extra extra) {
-  set_up(desk, share, extra);
+double time_frame(Desk& desk, int frame) {
   TimeView& view = desk.timeline.view;
-  std::vector<double> times;
+  view.pan(view.range().length() * (frame < repeats / 2 ? 0.001 : -0.001));
+  return seconds_of([&] { draw_frame(desk); });
+}
+
+// The two take turns, since a shared machine's speed drifts.
+void compare_frames(Desk& few, Desk& many) {
+  std::vector<double> short_times;
+  std::vector<double> long_times;
   for (int frame = 0; frame < repeats; ++frame) {
-    view.pan(view.range().length() * (frame < repeats / 2 ? 0.001 : -0.001));
-    times.push_back(seconds_of([&] { draw_frame(desk); }));
+    short_times.push_back(time_frame(few, frame));
+    long_times.push_back(time_frame(many, frame));
   }
-  return median(times);
+  fmt::print("  {:.2f} {:.2f} {:4.1f}x", 1e3 * median(short_times), 1e3 * median(long_times),
+             median(long_times) / median(short_times));
 }
 
 void time_frames() {
@@ -120,10 +127,9 @@ void time_frames() {
   for (int fraction = 1; fraction <= 1'000'000; fraction *= 10) {
     fmt::print("\n1/{:<8}", fraction);
     for (const Extra extra : values_of<Extra>()) {
-      const double short_time = time_frame(few, 1.0 / fraction, extra);
-      const double long_time = time_frame(many, 1.0 / fraction, extra);
-      fmt::print("  {:.2f} {:.2f} {:4.1f}x", 1e3 * short_time, 1e3 * long_time,
-                 long_time / short_time);
+      set_up(few, 1.0 / fraction, extra);
+      set_up(many, 1.0 / fraction, extra);
+      compare_frames(few, many);
     }
   }
   fmt::print("\n");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gui/state/track.hpp"
 #include "sim/analysis/breakdown.hpp"
 
 namespace stepcast {
@@ -111,22 +110,22 @@ QueueDepth::QueueDepth(const Timeline& timeline, Nanoseconds zero) {
     most_[i] = std::max(most_[2 * i], most_[2 * i + 1]);
 }
 
-int QueueDepth::at(Nanoseconds time) const { return depth_after(first_after(times_, time)); }
+int QueueDepth::at(Nanoseconds time) const { return depth_after(times_.first_after(time)); }
 
 int QueueDepth::most_in(Interval range) const {
-  const std::size_t first = first_after(times_, range.start);
-  return most_after(first, first_after(times_, range.end - Nanoseconds{1}, first));
+  const std::size_t first = times_.first_after(range.start);
+  return most_after(first, times_.first_after(range.end - Nanoseconds{1}, first));
 }
 
 std::vector<QueueLevel> QueueDepth::levels(Interval range, Nanoseconds grain) const {
   std::vector<QueueLevel> levels;
   std::size_t changes = 0;
   for (Nanoseconds time = range.start; time < range.end; time = levels.back().end) {
-    const std::size_t first = changes = first_after(times_, time, changes);
+    const std::size_t first = changes = times_.first_after(time, changes);
     Nanoseconds end = first < times_.size() ? times_[first] : range.end;
     if (end - time < grain) {
       end = rounded_up(end, grain);
-      changes = first_after(times_, end - Nanoseconds{1}, first);
+      changes = times_.first_after(end - Nanoseconds{1}, first);
     }
     levels.push_back({{time, std::min(end, range.end)}, most_after(first, changes)});
   }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gui/state/sorted_times.hpp"
 #include "sim/timeline.hpp"
 
 namespace stepcast {
@@ -29,7 +30,7 @@ class QueueDepth {
   int depth_after(std::size_t changes) const { return most_[times_.size() + 1 + changes]; }
   int most_after(std::size_t fewest_changes, std::size_t most_changes) const;
 
-  std::vector<Nanoseconds> times_;  // at which it changes
+  SortedTimes times_;  // at which it changes
   // A tree in an array. Its second half is the depths, and place i holds the larger of 2i and 2i+1.
   std::vector<int> most_{0, 0};
 };

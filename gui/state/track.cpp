@@ -5,15 +5,17 @@
 namespace stepcast {
 
 void Track::add(const Block& block) {
-  const Nanoseconds from = reach_.empty() ? block.start : std::max(block.start, reach_.back());
+  const Nanoseconds from =
+      blocks_.empty() ? block.start : std::max(block.start, reach_[blocks_.size() - 1]);
+  const Nanoseconds reach = std::max(block.end, from);
   blocks_.push_back(block);
-  reach_.push_back(std::max(block.end, from));
-  covered_.push_back(covered_.back() + reach_.back() - from);
+  reach_.push_back(reach);
+  covered_.push_back(covered_.back() + reach - from);
 }
 
 std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
   std::vector<Fold> folds;
-  std::size_t first = first_after(reach_, range.start);
+  std::size_t first = reach_.first_after(range.start);
   while (first < blocks_.size() && blocks_[first].start < range.end) {
     const Block& block = blocks_[first];
     if (block.length() >= grain) {
@@ -22,7 +24,7 @@ std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
       continue;
     }
     const Nanoseconds cell_end = rounded_up(reach_[first], grain);
-    const std::size_t end = first_after(reach_, cell_end, first);
+    const std::size_t end = reach_.first_after(cell_end, first);
     const Nanoseconds free_from = first > 0 ? reach_[first - 1] : cell_end - grain;
     const Nanoseconds free_until = end < blocks_.size() ? blocks_[end].start : cell_end;
     const Interval cell{std::min(block.start, std::max(cell_end - grain, free_from)),
@@ -35,7 +37,7 @@ std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
 }
 
 const Block* Track::block_at(Nanoseconds time, Nanoseconds slack) const {
-  const std::size_t next = first_after(reach_, time);
+  const std::size_t next = reach_.first_after(time);
   const Block* nearest = nullptr;
   for (std::size_t i = next > 0 ? next - 1 : 0; i <= next && i < blocks_.size(); ++i) {
     const Nanoseconds distance = std::max(blocks_[i].start - time, time - blocks_[i].end);
@@ -51,21 +53,9 @@ Nanoseconds Track::covered_in(Interval range) const {
 }
 
 Nanoseconds Track::covered_by(Nanoseconds time) const {
-  const std::size_t next = first_after(reach_, time);
+  const std::size_t next = reach_.first_after(time);
   if (next == blocks_.size()) return covered_.back();
   return std::max(covered_[next], covered_[next + 1] - (reach_[next] - time));
-}
-
-Nanoseconds rounded_up(Nanoseconds time, Nanoseconds grain) {
-  const std::int64_t over = time.count % std::max<std::int64_t>(grain.count, 1);
-  return {time.count - over + (over > 0 ? grain.count : 0)};
-}
-
-std::size_t first_after(std::span<const Nanoseconds> times, Nanoseconds time, std::size_t from) {
-  std::size_t stride = 1;
-  for (; from + stride < times.size() && times[from + stride] <= time; stride *= 2) from += stride;
-  const auto near = times.subspan(from, std::min(stride, times.size() - from));
-  return from + (std::ranges::upper_bound(near, time) - near.begin());
 }
 
 }  // namespace stepcast

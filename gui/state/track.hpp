@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "gui/state/sorted_times.hpp"
 #include "sim/analysis/gaps.hpp"
 
 namespace stepcast {
@@ -42,15 +43,8 @@ class Track {
   Nanoseconds covered_by(Nanoseconds time) const;
 
   std::vector<Block> blocks_;
-  std::vector<Nanoseconds> reach_;        // the latest end up to each block
+  SortedTimes reach_;                     // the latest end up to each block
   std::vector<Nanoseconds> covered_{{}};  // by the blocks before each, and then by all
 };
-
-// The first multiple of `grain` that is not before `time`.
-Nanoseconds rounded_up(Nanoseconds time, Nanoseconds grain);
-
-// The place of the first of the sorted times that is after `time`. It is not before `from`, and is
-// found the sooner the nearer it is to that.
-std::size_t first_after(std::span<const Nanoseconds> times, Nanoseconds time, std::size_t from = 0);
 
 }  // namespace stepcast

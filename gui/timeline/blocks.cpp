@@ -84,7 +84,7 @@ class BlockPainter {
 
   // An outline would be lost on a fill of its own colour.
   void clear_ground(Box box) const {
-    if (row_.look == RowLook::over) fill_box(box, faded(palette().card, 0.85F));
+    if (row_.look == RowLook::over) fill_box(box, faded(palette().card, 0.9F));
   }
 
   void paint_block(const Block& block, Swatch swatch) const {

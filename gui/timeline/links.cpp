@@ -53,15 +53,14 @@ std::optional<Arrow> arrow_to(const TimelineScene& scene, Side side, EventId id)
                {axis.x_of(work.start), to->top}};
 }
 
+// The head points down however flat the line is, so that it shows which work is meant.
 void paint(Arrow arrow, Colour colour, float line) {
-  const ImVec2 along{arrow.to.x - arrow.from.x, arrow.to.y - arrow.from.y};
-  const float scale = (px(4) + 2 * line) / std::max(std::hypot(along.x, along.y), 1.0F);
-  const ImVec2 base{arrow.to.x - along.x * scale, arrow.to.y - along.y * scale};
-  const ImVec2 wing{along.y * scale * 0.45F, -along.x * scale * 0.45F};
+  const float half_width = px(1.5F) + line;
+  const ImVec2 base{arrow.to.x, arrow.to.y - 1.6F * half_width};
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddLine(arrow.from, base, colour, line);
-  canvas.AddTriangleFilled(arrow.to, {base.x - wing.x, base.y - wing.y},
-                           {base.x + wing.x, base.y + wing.y}, colour);
+  canvas.AddTriangleFilled(arrow.to, {base.x - half_width, base.y}, {base.x + half_width, base.y},
+                           colour);
 }
 
 void draw_own_arrow(const TimelineScene& scene, const Spot& spot, Colour colour) {
@@ -77,14 +76,14 @@ void draw_own_arrow(const TimelineScene& scene, const Spot& spot, Colour colour)
 
 void draw_arrows_into(const TimelineScene& scene, const TimelineRow& row) {
   const TimeAxis axis = scene.axis_of(row.side);
-  const float least_apart = px(20);
+  const float least_apart = px(32);
   const Track& track = scene.chart(row.side).tracks[row.track];
   float free_from = axis.left;
   for (const Fold& fold : track.visible(axis.range, axis.time_across(least_apart))) {
     const std::optional<Arrow> arrow = arrow_to(scene, row.side, fold.first->event);
     if (!arrow || arrow->to.x < free_from) continue;
-    if (scene.state.playhead && fold.start > *scene.state.playhead) return;
-    paint(*arrow, faded(palette().text, 0.5F), px(1));
+
+    paint(*arrow, faded(palette().text, 0.6F), px(1));
     free_from = arrow->to.x + least_apart / 2;
   }
 }
@@ -111,7 +110,7 @@ void draw_all_arrows(const TimelineScene& scene) {
   for (const RowGroup& group : scene.groups) {
     if (group.title != "GPU") continue;
     for (const TimelineRow& row : group.rows) {
-      if (scene.is_in_sight(row)) draw_arrows_into(scene, row);
+      if (scene.is_in_sight(row) && row.look != RowLook::under) draw_arrows_into(scene, row);
     }
   }
 }

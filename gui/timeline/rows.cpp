@@ -102,13 +102,16 @@ std::vector<RowGroup> arrange_rows(const Study& study, const RowRoom& room) {
   const bool is_tight = room.height < rows * 24 * room.scale;
   const float seam = std::round((is_tight ? 1.0F : 2.0F) * room.scale);
   const float space = std::round((is_tight ? 4.0F : 6.0F) * room.scale);
-  const float for_rows = room.height - space * static_cast<float>(lanes.size());
+  const float shortest = shortest_row * room.scale + seam;
+  const float free = room.height - space * static_cast<float>(lanes.size());
+  const float for_arrows = std::floor(std::clamp(free - rows * shortest, 0.0F, room.for_arrows));
   const float height =
-      std::clamp(for_rows / std::max(rows, 1.0F), shortest_row * room.scale + seam, room.tallest);
+      std::clamp((free - for_arrows) / std::max(rows, 1.0F), shortest, room.tallest);
 
   std::vector<RowGroup> groups;
   float top = room.top;
   for (const TwinLanes& lane : lanes) {
+    if (lane.title == "GPU" && !groups.empty() && groups.back().title == "CPU") top += for_arrows;
     RowGroup& group = groups.emplace_back(lane.title, lane.name, short_name_for(lane, groups));
     const auto add = [&](Side side, RowLook look, float from) {
       return add_rows(lane, {.side = side, .look = look, .top = from}, height, seam, group);

@@ -36,8 +36,9 @@ struct RowGroup {
 struct RowRoom {
   float top{};
   float height{};
-  float scale = 1;  // of the display
-  float tallest{};  // row
+  float scale = 1;     // of the display
+  float tallest{};     // row
+  float for_arrows{};  // between the threads and the streams, if the rows can spare it
   bool is_overlaid = false;
 };
 

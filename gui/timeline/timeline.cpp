@@ -54,6 +54,7 @@ TimelineScene set_scene(const Study& study, const TimelineState& state) {
                                                      .height = height,
                                                      .scale = px(1),
                                                      .tallest = px(state.is_plain ? 120 : 64),
+                                                     .for_arrows = state.shows_arrows ? px(28) : 0,
                                                      .is_overlaid = state.is_overlaid})};
 
   const float bottom = scene.groups.empty() ? at.y : scene.groups.back().bottom;

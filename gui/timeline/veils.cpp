@@ -54,8 +54,8 @@ void draw_veils(const TimelineScene& scene, const TimelineRow& row) {
   // The two queues share one plot when they are overlaid, and it is veiled once.
   if (row.is_queue() && row.look == RowLook::over) return;
 
-  if (row.side == Side::reference && scene.study.is_stale())
-    veil(row, axis.left, axis.right(), 0.4F);
+  const bool is_stale = row.side == Side::reference && scene.study.is_stale();
+  if (is_stale || row.look == RowLook::under) veil(row, axis.left, axis.right(), 0.4F);
   veil_other_cycles(scene, row, axis);
   if (!row.is_queue() && state.shows_critical_path)
     veil_all_but(state.paths.on(row.side, row.track), row, axis, palette().text);

@@ -1,1 +1,4 @@
-target_sources(gui-tests PRIVATE)
+target_sources(gui-tests PRIVATE
+  chart_test.cpp
+  navigation_test.cpp
+  timeline_test.cpp)

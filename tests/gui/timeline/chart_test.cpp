@@ -1,21 +1,34 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <algorithm>
 
+#include "gui/timeline/rows.hpp"
 #include "gui/timeline/ticks.hpp"
-#include "tests/gui/stand_in.hpp"
+#include "sim/engine/engine.hpp"
+#include "tests/gui/examples.hpp"
+#include "tests/gui/timeline/made_up.hpp"
 
 namespace stepcast {
 namespace {
 
-// Blocks of 10 ns, end to end from time zero.
-Track even_track(int blocks) {
+// A block starts every 10 ns from time zero.
+Track even_track(int blocks, std::int64_t length = 10) {
   Track track;
   for (EventId id = 0; id < blocks; ++id) {
-    const Nanoseconds end{std::int64_t{10} * (id + 1)};
-    track.blocks.push_back({{end - Nanoseconds{10}, end}, id, {}, end});
+    const Nanoseconds start{std::int64_t{10} * id};
+    track.add({{start, start + Nanoseconds{length}}, id});
   }
   return track;
+}
+
+// Three calls of 10 ns end to end, whose kernels run from 25 to 55, to 85, and from 100 to 110.
+Timeline three_launches() {
+  Timeline timeline = thread_and_stream();
+  add_event(timeline, 1, {{25}, {55}}, add_event(timeline, 0, {{0}, {10}}));
+  add_event(timeline, 1, {{55}, {85}}, add_event(timeline, 0, {{10}, {20}}));
+  add_event(timeline, 1, {{100}, {110}}, add_event(timeline, 0, {{20}, {30}}));
+  return timeline;
 }
 
 std::vector<std::string> labels_of(const std::vector<Tick>& ticks) {
@@ -25,37 +38,106 @@ std::vector<std::string> labels_of(const std::vector<Tick>& ticks) {
 }
 
 TEST_CASE("only the blocks that overlap the view are visible") {
-  const std::vector<Block> shown = even_track(100).visible({{205}, {235}}, {1});
+  const Track track = even_track(100);
+  const std::vector<Fold> shown = track.visible({{205}, {235}}, {1});
   REQUIRE(shown.size() == 4);
-  CHECK(shown.front().event == 20);
-  CHECK(shown.back().event == 23);
+  CHECK(shown.front().first->event == 20);
+  CHECK(shown.back().first->event == 23);
 }
 
-TEST_CASE("blocks finer than the grain fold, and still cover their time") {
-  const std::vector<Block> shown = even_track(100'000).visible({{0}, {1'000'000}}, {1000});
+TEST_CASE("blocks finer than the grain fold, and each fold says how busy it is") {
+  const Track track = even_track(100'000, 3);
+  const std::vector<Fold> shown = track.visible({{0}, {1'000'000}}, {1000});
   CHECK(shown.size() == 1000);
-  CHECK(std::ranges::all_of(shown, [](const Block& run) { return run.length().count == 1000; }));
+  CHECK(std::ranges::all_of(shown, [](const Fold& fold) {
+    return fold.length().count == 1000 && fold.busy.value == 0.3;
+  }));
 }
 
 TEST_CASE("a block is found at its own time, or from within the slack") {
   const Track track = even_track(3);
-  CHECK(track.block_at({15}, {100}) == &track.blocks[1]);
-  CHECK(track.block_at({33}, {5}) == &track.blocks[2]);
+  CHECK(track.block_at({15}, {100}) == &track.blocks()[1]);
+  CHECK(track.block_at({33}, {5}) == &track.blocks()[2]);
   CHECK(track.block_at({36}, {5}) == nullptr);
 }
 
-TEST_CASE("both charts start their typical cycle at zero, and its GPU lane has no holes") {
-  const Study study("example", example_capture());
+TEST_CASE("both charts start their typical cycle at zero, and its work and gaps leave no holes") {
+  const Study study(example_capture());
   for (const Side side : values_of<Side>()) {
-    const Chart& chart = study.chart(side);
+    const Chart& chart = study.run(side)->chart;
     CHECK(chart.cycle.start == Nanoseconds{});
-
-    Nanoseconds covered;
-    for (const Block& block : chart.tracks.back().visible(chart.cycle, {0})) {
-      covered += block.length();
-    }
-    CHECK(covered == chart.cycle.length());
+    CHECK(chart.tracks[chart.main_stream].covered_in(chart.cycle) +
+              chart.gaps.covered_in(chart.cycle) ==
+          chart.cycle.length());
   }
+}
+
+TEST_CASE("an event that would hide another spills into a track of its own") {
+  Timeline timeline = thread_and_stream();
+  add_event(timeline, 1, {{0}, {100}});
+  add_event(timeline, 1, {{20}, {40}});
+  add_event(timeline, 1, {{95}, {200}});  // which barely overlaps
+  CHECK(chart_of(timeline).track_of == std::vector{0, 1, 0});
+}
+
+TEST_CASE("work is in the queue from its call's end to its own") {
+  const Timeline timeline = three_launches();
+  const Chart chart = chart_of(timeline);
+  std::vector<int> depths;
+  for (const int time : {5, 10, 25, 30, 60, 90, 110}) depths.push_back(chart.queue_at({time}));
+  CHECK(depths == std::vector{0, 1, 2, 3, 2, 1, 0});
+  CHECK(chart.queue.most_in({{0}, {30}}) == 2);
+  CHECK(chart.queue.most_in({{15}, {100}}) == 3);
+}
+
+TEST_CASE("the queue's brief peak shows however coarse the view is") {
+  const Timeline timeline = three_launches();
+  const std::vector<QueueLevel> levels = chart_of(timeline).queue.levels({{0}, {200}}, {100});
+  REQUIRE(levels.size() == 2);
+  CHECK(levels[0].depth == 3);
+  CHECK(levels[1].depth == 1);
+}
+
+TEST_CASE("work whose call is not on the timeline is queued from the start") {
+  Timeline timeline = three_launches();
+  timeline.events[1].call = timeline.events[3].call = none;
+  CHECK(chart_of(timeline).queue_at({0}) == 2);
+}
+
+TEST_CASE("the queue of a cropped forecast is as deep as that of the whole simulation") {
+  using Words = std::vector<std::string>;
+  const Words words = GENERATE(Words{}, Words{"no-sync", "pinned", "prepare=overlap"},
+                               Words{"no-sync", "pinned", "copy-stream"},
+                               Words{"no-sync", "pinned", "graph", "fuse"});
+  CAPTURE(words);
+  const Study study(example_workload(), what_ifs(words));
+  const Forecast& forecast = study.forecast();
+  const Timeline& cropped = forecast.prediction.timeline;
+  const int last_step = std::ranges::max(cropped.events, {}, &Event::step).step;
+  const Timeline whole =
+      simulate(forecast.program,
+               time_commands(forecast.program, forecast.machine, forecast.prediction.costs),
+               last_step / forecast.program.steps_per_cycle + 1);
+  const QueueDepth truth(whole, whole.steps[typical_cycle(cropped).first_step].start);
+
+  const Chart& chart = study.forecast_run().chart;
+  for (int percent = 0; percent < 100; ++percent) {
+    const Nanoseconds time = chart.cycle.length() * (percent / 100.0);
+    REQUIRE(chart.queue_at(time) == truth.at(time));
+  }
+}
+
+TEST_CASE("the GPU's busy share of a range leaves out its gaps") {
+  const Timeline timeline = three_launches();
+  const Chart chart = chart_of(timeline);
+  CHECK(chart.gpu_busy_in({{70}, {100}}) == Share{0.5});
+  CHECK_FALSE(chart.gpu_busy_in({{200}, {300}}));
+}
+
+TEST_CASE("a trace's lanes get short names") {
+  CHECK(short_lane_name("thread 4021 (pt_autograd_0)") == "pt_autograd_0");
+  CHECK(short_lane_name("GPU 0 stream 7") == "stream 7");
+  CHECK(short_lane_name("thread 4021") == "thread 4021");
 }
 
 TEST_CASE("a nanosecond stays sharp an hour into a timeline") {
@@ -67,11 +149,12 @@ TEST_CASE("a nanosecond stays sharp an hour into a timeline") {
 
 TEST_CASE("the view cannot be zoomed or panned away from all content") {
   TimeView view;
-  view.set_bounds({{0}, {10'000}}, {{0}, {80'000}});
+  view.set_bounds({{0}, {10'000}}, {{-20'000}, {80'000}});
+  view.show({{0}, {10'000}});
   view.pan({1'000'000});
   CHECK(view.range() == Interval{{79'000}, {89'000}});
   view.zoom(1e-9, {80'000});
-  CHECK(view.range().length() == Nanoseconds{100'000});
+  CHECK(view.range().length() == Nanoseconds{125'000});
   view.zoom(1e9, {80'000});
   CHECK(view.range().length() == Nanoseconds{1000});
 }
