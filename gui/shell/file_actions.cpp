@@ -36,7 +36,7 @@ void refuse_to_overwrite(const std::string& input, const std::string& path) {
 
 void save(Workbench& workbench, const char* what, const std::string& path, std::string_view text) {
   write_file(path, text);
-  workbench.notices.post({.title = std::string("Saved the ") + what, .text = path});
+  workbench.notices.post({.title = std::string("Saved the ") + what, .path = path});
 }
 
 void export_trace(Workbench& workbench, OpenTab& tab, const std::string& path) {

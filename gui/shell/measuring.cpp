@@ -68,15 +68,16 @@ struct MeasureOrder {
 };
 
 Notice how_to_measure_elsewhere(const MeasureOrder& order, const std::string& reason) {
-  return {.tone = Notice::Tone::advice,
-          .title = "This machine cannot measure",
-          .text = fmt::format(
-              "Why: {}.\n\nTake this file to a machine with an NVIDIA GPU:\n{}.yaml\n\nRun "
-              "the command beside it. Then bring the capture back, and give it to "
-              "\"Compare with…\".",
-              reason, order.stem),
-          .command = shell_line(order.command("stepcast", file_name_of(order.stem))),
-          .topic = topic};
+  return {
+      .tone = Notice::Tone::advice,
+      .title = "This machine cannot measure",
+      .text = fmt::format("Why: {}.\nTake this file to a machine with an NVIDIA GPU, and run the "
+                          "command beside it. Then bring the capture back, and give it to "
+                          "\"Compare with…\".",
+                          reason),
+      .path = order.stem + ".yaml",
+      .command = shell_line(order.command("stepcast", file_name_of(order.stem))),
+      .topic = topic};
 }
 
 void show_measurement(Workbench& workbench, const MeasureOrder& order, const SharedRun& run) {
@@ -86,14 +87,12 @@ void show_measurement(Workbench& workbench, const MeasureOrder& order, const Sha
   tab.lay_over(run);
   if (study.choices() == order.choices && study.forecast().workload == order.workload)
     choose_machine(study, run->machine, order.stem);
-  workbench.notices.post(
-      {.title = fmt::format("Measured {} a step on the {}", to_text(run->step.median),
-                            run->machine.gpu.name),
-       .text = fmt::format("{} The capture is:\n{}.json.gz",
-                           study.is_stale() ? "The settings have changed since it began."
-                                            : "The forecast is now for that machine.",
-                           order.stem),
-       .topic = topic});
+  workbench.notices.post({.title = fmt::format("Measured {} a step on the {}",
+                                               to_text(run->step.median), run->machine.gpu.name),
+                          .text = study.is_stale() ? "The settings have changed since it began."
+                                                   : "The forecast is now for that machine.",
+                          .path = order.stem + ".json.gz",
+                          .topic = topic});
 }
 
 Errand::Ending measure(Workbench& workbench, const MeasureOrder& order, Errand& errand,

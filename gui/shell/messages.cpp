@@ -61,9 +61,16 @@ void draw_text(const std::string& text) {
   ImGui::EndChild();
 }
 
+void copy_button(std::string_view label, const std::string& text, Emphasis emphasis = {}) {
+  if (text.empty()) return;
+  if (button(label, {emphasis})) ImGui::SetClipboardText(text.c_str());
+  ImGui::SameLine();
+}
+
 void draw_notice(const Notice& notice, Notices& notices) {
   write_wrapped(notice.title, font::heading, colour_of(notice.tone));
-  draw_text(notice.text);
+  if (!notice.text.empty()) draw_text(notice.text);
+  if (!notice.path.empty()) write_note(notice.path);
   if (!notice.command.empty()) write_wrapped(notice.command, font::code, palette().accent);
 
   if (notice.accept) {
@@ -71,12 +78,11 @@ void draw_notice(const Notice& notice, Notices& notices) {
       notices.withdraw(notice.topic);
       notice.accept();
     }
-  } else if (!notice.command.empty()) {
-    if (button("Copy", {Emphasis::strong})) ImGui::SetClipboardText(notice.command.c_str());
-  } else if (button("Copy")) {
-    ImGui::SetClipboardText(notice.text.c_str());
+    ImGui::SameLine();
   }
-  ImGui::SameLine();
+  if (notice.tone == Notice::Tone::error) copy_button("Copy", notice.text);
+  copy_button("Copy", notice.command, Emphasis::strong);
+  copy_button("Copy the path", notice.path);
   if (button("Dismiss")) notices.withdraw(notice.topic);
 }
 

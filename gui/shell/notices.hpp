@@ -20,7 +20,9 @@ struct Notice {
   Tone tone{};
   std::string title;
   std::string text;
-  std::string command;  // for the user to copy
+  // For the user to copy.
+  std::string path;
+  std::string command;
 
   std::string offer;  // a button's label
   std::function<void()> accept;

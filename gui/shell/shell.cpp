@@ -39,10 +39,12 @@ bool begin_sheet(ImVec2 size) {
   ImGui::SetNextWindowSize({std::min(px(size.x), display.x), std::min(px(size.y), display.y)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(18), px(16)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(8));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
+  ImGui::GetCurrentContext()->DimBgRatio = 1;  // fading in would take more frames than are drawn
   const bool is_open = ImGui::BeginPopupModal(
       "sheet", nullptr,
       ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-  ImGui::PopStyleVar(2);
+  ImGui::PopStyleVar(3);
   return is_open;
 }
 
