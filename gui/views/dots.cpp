@@ -33,11 +33,6 @@ void transcribe_dot(std::string_view label, ImVec2 centre) {
   transcribe_control(label, {centre.x, centre.y - 0.5F, centre.x, centre.y + 0.5F});
 }
 
-bool is_inside(Box area, ImVec2 place) {
-  return place.x >= area.left && place.x <= area.right && place.y >= area.top &&
-         place.y <= area.bottom;
-}
-
 // Returns the dot under the pointer, or null.
 const ScatterDot* paint_all(const Scatter& scatter) {
   const Box area = plot_area();
@@ -48,7 +43,7 @@ const ScatterDot* paint_all(const Scatter& scatter) {
     for (const ScatterDot& dot : scatter.dots()) {
       if (dot.side != side) continue;
       const ImVec2 centre = place_in_plot(dot.x, dot.y);
-      if (!is_inside(area, centre)) continue;
+      if (!holds(area, centre)) continue;
       paint_dot(centre, radius_of(dot), side);
       transcribe_dot(dot.pair->facts().name, centre);
       const float distance = std::hypot(centre.x - pointer.x, centre.y - pointer.y);
@@ -84,8 +79,15 @@ void paint_dots(Study& study, const Scatter& scatter,
   for (const ScatterDot* dot : scatter.dots_of(study.selection().pair)) {
     ring(*dot, palette().text);
     const ImVec2 centre = place_in_plot(dot->x, dot->y);
-    if (is_inside(plot_area(), centre)) transcribe_dot("selected dot", centre);
+    if (holds(plot_area(), centre)) transcribe_dot("selected dot", centre);
   }
+}
+
+std::vector<ImVec2> places_of(const Scatter& scatter) {
+  std::vector<ImVec2> places;
+  places.reserve(scatter.dots().size());
+  for (const ScatterDot& dot : scatter.dots()) places.push_back(place_in_plot(dot.x, dot.y));
+  return places;
 }
 
 void dot_legend_entry(Side side, std::string_view label) {

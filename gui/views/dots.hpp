@@ -1,5 +1,7 @@
 #pragma once
 
+#include <imgui.h>
+
 #include <functional>
 #include <string>
 
@@ -13,6 +15,9 @@ namespace stepcast {
 // gives a line for a dot's tooltip.
 void paint_dots(Study& study, const Scatter& scatter,
                 const std::function<std::string(const ScatterDot&)>& about = {});
+
+// In the current plot.
+std::vector<ImVec2> places_of(const Scatter& scatter);
 
 // A dot and its label, in a line of legend.
 void dot_legend_entry(Side side, std::string_view label);

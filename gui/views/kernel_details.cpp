@@ -51,9 +51,10 @@ void draw_formula(const Op& op, const Cost& cost, const Gpu& gpu, bool is_estima
     hint(fmt::format("{}. {}", term.working, term.basis));
     if (limits) mark_limiter(box);
   }
+  write_break();
   const Box box = write_equation("total", formula.sum_text(), cost.total, Face::medium);
   hint(formula.sum_text());
-  ImGui::GetWindowDrawList()->AddLine({box.left, box.top - 1}, {box.right, box.top - 1},
+  ImGui::GetWindowDrawList()->AddLine({box.left, box.top - px(3)}, {box.right, box.top - px(3)},
                                       palette().control_hovered);
   write_break();
   write_note(formula.rule);
@@ -100,6 +101,15 @@ void draw_cost(const Study& study, const KernelPair& pair) {
   }
 }
 
+// ImGui would wrap it at a decimal point.
+void write_times(std::string times) {
+  const std::size_t comma = times.rfind(", ");
+  if (comma != std::string::npos &&
+      width_of(times, font::caption) > ImGui::GetContentRegionAvail().x)
+    times[comma + 1] = '\n';
+  write_note(times, palette().text);
+}
+
 // The first that either side has.
 std::string_view known(const KernelPair& pair, std::string KernelFacts::* text) {
   for (const KernelFacts* facts : pair.of.values) {
@@ -115,7 +125,7 @@ void draw_kernel_details(const Study& study, const KernelPair& pair) {
   write_shortened(facts.name, font::heading);
   if (const std::string op = op_text(facts); !op.empty())
     write_shortened(op, font::caption, palette().quiet_text);
-  write_note(times_text(study, pair), palette().text);
+  write_times(times_text(study, pair));
   write_break();
   draw_cost(study, pair);
   write_break();

@@ -71,7 +71,10 @@ void KernelRows::follow(const Study& study) {
 
   const bool has_reference = study.run(Side::reference) != nullptr;
   is_grouped_ = query.is_grouped.value_or(study.pairing().is_by_operator());
-  order_ = {has_reference ? KernelColumn::difference : KernelColumn::forecast, true};
+  // A trace's kernels keep their recorded times, so until it is changed they differ by noise alone.
+  const bool is_replay =
+      study.source().is_trace() && study.reference() == Reference::recording && !study.is_stale();
+  order_ = {has_reference && !is_replay ? KernelColumn::difference : KernelColumn::forecast, true};
   if (query.order) {
     const KernelColumn column = query.order->column;
     const bool compares = column >= KernelColumn::reference && column != KernelColumn::share;

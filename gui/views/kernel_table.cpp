@@ -10,29 +10,29 @@
 namespace stepcast {
 namespace {
 
-struct Heading {
+struct ColumnHeading {
   KernelColumn column{};
   std::string_view title;
-  float width = 0;  // zero shares what the others leave
+  float width = 0;  // at least; zero shares what the others leave
 
   bool is_number() const { return width > 0 && column != KernelColumn::limiter; }
 };
 
-std::vector<Heading> headings_of(const Study& study, const KernelRows& table) {
+std::vector<ColumnHeading> headings_of(const Study& study, const KernelRows& table) {
   using enum KernelColumn;
   // A workload's kernels group by their op, so there the two columns would say the same.
   const bool groups_by_op = table.is_grouped() && !study.source().is_trace();
-  std::vector<Heading> headings{{name, groups_by_op ? "op" : "name"}};
+  std::vector<ColumnHeading> headings{{name, groups_by_op ? "op" : "name"}};
   if (!groups_by_op) headings.push_back({op, "op"});
-  if (table.is_grouped()) headings.push_back({count, "count", 46});
-  headings.push_back({limiter, "limiter", 52});
-  headings.push_back({forecast, study.label(Side::forecast), 66});
+  if (table.is_grouped()) headings.push_back({count, "count", 42});
+  headings.push_back({limiter, "limiter", 54});
+  headings.push_back({forecast, study.label(Side::forecast), 54});
   if (study.run(Side::reference) == nullptr) {
     headings.push_back({share, "share", 90});
   } else {
-    headings.push_back({reference, study.label(Side::reference), 68});
-    headings.push_back({error, difference_word(study), 54});
-    headings.push_back({difference, "difference", 72});
+    headings.push_back({reference, study.label(Side::reference), 54});
+    headings.push_back({error, difference_word(study), 52});
+    headings.push_back({difference, "difference", 60});
   }
   return headings;
 }
@@ -45,10 +45,16 @@ Box cell_box() {
   return {at.x, at.y, at.x + ImGui::GetContentRegionAvail().x, at.y + px(font::caption.size)};
 }
 
-void draw_heading(const Heading& heading, KernelRows& table) {
+// Words that follow a column of numbers keep a little way off from it.
+void enter_cell(KernelColumn column) {
+  ImGui::TableNextColumn();
+  if (column == KernelColumn::limiter) ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(4));
+}
+
+void draw_heading(const ColumnHeading& heading, KernelRows& table) {
   const Box box = cell_box();
   ImGui::PushID(static_cast<int>(heading.column));
-  if (ImGui::InvisibleButton("", {std::max(box.width(), 1.0F), box.bottom - box.top}))
+  if (ImGui::InvisibleButton("heading", {std::max(box.width(), 1.0F), box.bottom - box.top}))
     table.sort_by(heading.column);
   ImGui::PopID();
   transcribe_control(fmt::format("sort by {}", heading.title), box);
@@ -116,7 +122,8 @@ void draw_cell(KernelColumn column, const KernelRow& row, const KernelRows& tabl
   }
 }
 
-void draw_row(Study& study, KernelRows& table, const std::vector<Heading>& headings, int place) {
+void draw_row(Study& study, KernelRows& table, const std::vector<ColumnHeading>& headings,
+              int place) {
   const KernelRow& row = table.rows()[place];
   ImGui::TableNextRow(ImGuiTableRowFlags_None, row_height());
   ImGui::TableNextColumn();
@@ -138,8 +145,8 @@ void draw_row(Study& study, KernelRows& table, const std::vector<Heading>& headi
   ImGui::PopID();
 
   ImGui::SetCursorScreenPos({box.left, box.top});
-  for (const Heading& heading : headings) {
-    if (&heading != &headings.front()) ImGui::TableNextColumn();
+  for (const ColumnHeading& heading : headings) {
+    if (&heading != &headings.front()) enter_cell(heading.column);
     draw_cell(heading.column, row, table);
   }
 }
@@ -158,7 +165,7 @@ void scroll_to_new_selection(const Study& study, KernelRows& table, float rows_i
 }
 
 void draw_table(Study& study, KernelRows& table) {
-  const std::vector<Heading> headings = headings_of(study, table);
+  const std::vector<ColumnHeading> headings = headings_of(study, table);
   // Whole rows only: half of one would look like a fault.
   const float lines = std::max(std::floor(ImGui::GetContentRegionAvail().y / row_height()), 2.0F);
   if (!ImGui::BeginTable("kernel table", static_cast<int>(headings.size()),
@@ -167,17 +174,18 @@ void draw_table(Study& study, KernelRows& table) {
                          {0, lines * row_height()})) {
     return;
   }
-  for (const Heading& heading : headings) {
-    const float weight = heading.column == KernelColumn::name ? 1.3F : 1;
+  for (const ColumnHeading& heading : headings) {
+    const float weight = heading.column == KernelColumn::name ? 1.25F : 1;
+    const float with_arrow = width_of(heading.title, font::caption) + px(10);
     ImGui::TableSetupColumn(
         nullptr,
         heading.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
-        heading.width > 0 ? px(heading.width) : weight);
+        heading.width > 0 ? std::max(px(heading.width), with_arrow) : weight);
   }
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers, row_height());
-  for (const Heading& heading : headings) {
-    ImGui::TableNextColumn();
+  for (const ColumnHeading& heading : headings) {
+    enter_cell(heading.column);
     draw_heading(heading, table);
   }
 

@@ -4,6 +4,7 @@
 
 #include "gui/look/text.hpp"
 #include "gui/views/details.hpp"
+#include "model/text/counted.hpp"
 #include "model/text/quantity_text.hpp"
 
 namespace stepcast {
@@ -38,6 +39,8 @@ void draw_overview(const Study& study) {
 
   const auto& [gpu, host] = study.forecast().machine;
   write_fact("Input", study.source().subject->summary());
+  const double kernels = study.forecast().prediction.breakdown.kernels;
+  if (!study.source().is_trace()) write_fact("A step", counted(std::llround(kernels), "kernel"));
   write_fact("GPU", fmt::format("{} ({})", gpu.name, gpu.source));
   write_fact("Host", fmt::format("{} ({})", host.name, host.source));
   write_memory(study.forecast());

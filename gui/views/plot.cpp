@@ -105,6 +105,10 @@ Box plot_area() {
   return {corner.x, corner.y, corner.x + size.x, corner.y + size.y};
 }
 
+bool holds(Box box, ImVec2 place) {
+  return place.x >= box.left && place.x <= box.right && place.y >= box.top && place.y <= box.bottom;
+}
+
 ImVec2 place_in_plot(double x, double y) { return ImPlot::PlotToPixels(x, y); }
 
 bool is_pointing_at_plot() {
@@ -127,19 +131,23 @@ void PlotLabels::write_at(std::span<const ImVec2> places, std::string_view text,
   const Box area = plot_area();
   const ImVec2 size{width_of(text, font::caption) + px(6), px(15)};
   if (size.x > area.width() || size.y > area.bottom - area.top) return;
+  std::vector<Box> free;
   for (const ImVec2 place : places) {
-    if (!overlap(area, {place.x, place.y, place.x, place.y})) continue;
+    if (!holds(area, place)) continue;
     const float left = std::max(std::min(place.x - size.x / 2, area.right - size.x), area.left);
     const float top = std::max(std::min(place.y - size.y / 2, area.bottom - size.y), area.top);
     const Box box{left, top, left + size.x, top + size.y};
-    if (std::ranges::any_of(taken_, [&](Box other) { return overlap(box, other); })) continue;
-
-    ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                              faded(palette().card, 0.85F), px(3));
-    paint_text({left + px(3), box.middle()}, text, font::caption, colour);
-    taken_.push_back(box);
-    return;
+    if (std::ranges::none_of(taken_, [&](Box other) { return overlap(box, other); }))
+      free.push_back(box);
   }
+  if (free.empty()) return;
+
+  const Box box = taken_.emplace_back(std::ranges::min(free, {}, [&](Box each) {
+    return std::ranges::count_if(marks_, [&](ImVec2 mark) { return holds(each, mark); });
+  }));
+  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
+                                            faded(palette().card, 0.85F), px(3));
+  paint_text({box.left + px(3), box.middle()}, text, font::caption, colour);
 }
 
 void PlotLabels::write_in_corner(ImVec2 corner, std::string_view text) {

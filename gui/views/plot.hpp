@@ -33,6 +33,7 @@ void draw_plot(const PlotLook& look, PlotView& view, const PlotRange& whole,
                const std::function<void()>& paint);
 
 Box plot_area();
+bool holds(Box box, ImVec2 place);
 ImVec2 place_in_plot(double x, double y);
 // Whether the pointer is over the plot, and not dragging it.
 bool is_pointing_at_plot();
@@ -43,12 +44,16 @@ void paint_plot_line(ImVec2 from, ImVec2 to, Colour colour, float thickness = 1)
 // Writes labels inside a plot so that none covers another.
 class PlotLabels {
  public:
-  // Centred on the first of the places that has room, or as near to it as the plot's edges allow.
+  explicit PlotLabels(std::vector<ImVec2> marks = {}) : marks_(std::move(marks)) {}
+
+  // Centred on one of the places, or as near to it as the plot's edges allow: of those that have
+  // room, the first at which it covers the fewest of the marks.
   void write_at(std::span<const ImVec2> places, std::string_view text, Colour colour);
   // In a corner: zero is the left or the top, and one the right or the bottom.
   void write_in_corner(ImVec2 corner, std::string_view text);
 
  private:
+  std::vector<ImVec2> marks_;
   std::vector<Box> taken_;
 };
 

@@ -51,7 +51,7 @@ PlotRange whole_roofline(const RooflineData& data, const Gpu& gpu) {
   PlotRange range = data.products.range();
   const AxisRange peaks = peak_rates(data, gpu);
   for (const MemoryLevel level : values_of<MemoryLevel>()) {
-    range.x.include(peaks.least / bandwidth_of(level, gpu).value / 4);
+    range.x.include(peaks.least / bandwidth_of(level, gpu).value / 8);
     range.x.include(peaks.most / bandwidth_of(level, gpu).value * 4);
   }
   range.y.include(peaks.least / 20);
@@ -85,16 +85,24 @@ void paint_roof(const RooflineData& data, const Gpu& gpu, const PlotRange& shown
     paint_ceiling(from, to, /*is_heavy=*/true, palette().grey);
   }
 
-  PlotLabels labels;
+  PlotLabels labels(places_of(data.products));
   for (const DType dtype : data.dtypes) {
     const auto [from, to] = level_of(dtype);
     label_ceiling({from.x + px(50), from.y - px(10)}, {to.x, to.y - px(10)},
                   fmt::format("{} {}", name_of(dtype), to_text(peak_rate(dtype, gpu))),
                   palette().text, labels);
   }
-  for (const MemoryLevel level : values_of<MemoryLevel>()) {
+  // The slopes lie close together, so the outer two have their labels on their outer sides.
+  for (const MemoryLevel level : {MemoryLevel::l2, MemoryLevel::hbm, MemoryLevel::shared}) {
     const auto [from, to] = slope_of(level);
-    label_ceiling(from, to, ceiling_text(level, gpu), colour_of(level), labels);
+    const std::string text = ceiling_text(level, gpu);
+    const EnumMap<MemoryLevel, float> sides{{1, 0, -1}};
+    const float aside = sides[level] * (width_of(text, font::caption) / 2 + px(14));
+    const auto at = [&](float share) {
+      return ImVec2{std::lerp(from.x, to.x, share) + aside, std::lerp(from.y, to.y, share)};
+    };
+    const EnumMap<MemoryLevel, float> starts{{0.12F, 0.4F, 0.85F}};
+    label_ceiling(at(starts[level]), at(1), text, colour_of(level), labels);
   }
   labels.write_in_corner({1, 1}, "products");
 }
@@ -120,16 +128,16 @@ void draw_products(Study& study, const RooflineData& data, PlotView& view, ImVec
   });
 }
 
-void paint_bandwidths(MemoryLevel chosen, const Gpu& gpu) {
+void paint_bandwidths(const RooflineData& data, const Gpu& gpu) {
   const Box area = plot_area();
   const auto height_of = [&](MemoryLevel level) {
     return place_in_plot(1, bandwidth_of(level, gpu).value).y;
   };
   for (const MemoryLevel level : values_of<MemoryLevel>()) {
-    paint_ceiling({area.left, height_of(level)}, {area.right, height_of(level)}, level == chosen,
-                  colour_of(level));
+    paint_ceiling({area.left, height_of(level)}, {area.right, height_of(level)},
+                  level == data.level, colour_of(level));
   }
-  PlotLabels labels;
+  PlotLabels labels(places_of(data.streams));
   for (const MemoryLevel level : values_of<MemoryLevel>()) {
     label_ceiling({area.left, height_of(level)}, {area.right, height_of(level)},
                   ceiling_text(level, gpu), colour_of(level), labels);
@@ -143,6 +151,7 @@ void draw_streams(Study& study, const RooflineData& data, PlotView& view, ImVec2
   for (const MemoryLevel level : values_of<MemoryLevel>())
     range.y.include(bandwidth_of(level, gpu).value);
   range.y.include(gpu.hbm_bandwidth.value / 5);
+  range.x.include(range.x.most / 1024);
 
   const PlotLook look{.name = "bandwidth plot",
                       .size = size,
@@ -150,7 +159,7 @@ void draw_streams(Study& study, const RooflineData& data, PlotView& view, ImVec2
                       .y = {AxisScale::decades, round_text<Bandwidth>},
                       .margin = px(60)};
   draw_plot(look, view, {range.x.widened(4), range.y.widened(2)}, [&] {
-    paint_bandwidths(data.level, gpu);
+    paint_bandwidths(data, gpu);
     paint_dots(study, data.streams, [&](const ScatterDot& dot) {
       return fmt::format("{}: {} of {} traffic at {}", study.label(dot.side), to_text(Bytes{dot.x}),
                          name_of(data.level), to_text(Bandwidth{dot.y}));
@@ -210,7 +219,9 @@ void draw_roofline_plots(Study& study, RooflineState& state) {
     dot_legend_entry(Side::reference, study.label(Side::reference));
   }
   const std::string left_out = data.left_out();
-  write_legend_note(left_out.empty() ? "A larger dot takes more of the time" : left_out);
+  write_legend_note(left_out.empty()
+                        ? "FLOPs and bytes are the model's; a larger dot takes more time"
+                        : left_out);
 }
 
 }  // namespace stepcast

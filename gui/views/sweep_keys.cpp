@@ -57,11 +57,15 @@ SweepKey job_key(std::string key, std::string_view meaning, SweepUnit unit, doub
   return {std::move(key), "Job", meaning, unit, now, range_around(now, unit)};
 }
 
-// Sizes get a wide range, in doublings.
+// Sizes go in doublings, which keep their alignment.
 SweepKey size_key(std::string key, std::string_view meaning, std::int64_t now) {
+  std::vector<std::int64_t> sizes;
+  for (int halvings = 3; halvings > 0; --halvings) {
+    if (now >> halvings > 0) sizes.push_back(now >> halvings);
+  }
+  for (std::int64_t size = now; sizes.size() < 6; size *= 2) sizes.push_back(size);
   SweepKey size = job_key(std::move(key), meaning, SweepUnit::count, real(now));
-  const double least = std::max(real(now) / 16, 1.0);
-  size.values = range_text(least, least * 256, size.unit);
+  size.values = fmt::to_string(fmt::join(sizes, ", "));
   return size;
 }
 

@@ -91,7 +91,8 @@ void draw_versus_plots(Study& study, VersusState& state) {
   hint("The kernels' absolute differences, summed, over their time on the other side.");
   write_legend_note(fmt::format(
       "{} of {} within the band of ±{:.0f}%{}", data.within_band, counted(data.paired, "kernel"),
-      100 * versus_band, data.unpaired > 0 ? fmt::format("; {} unpaired", data.unpaired) : ""));
+      100 * versus_band,
+      data.unpaired > 0 ? fmt::format("; {} unpaired count in full", data.unpaired) : ""));
 }
 
 }  // namespace stepcast

@@ -175,8 +175,8 @@ std::string_view label_of(Limiter limiter) {
 
 std::string_view meaning_of(Limiter limiter) {
   constexpr EnumMap<Limiter, std::string_view> meanings{
-      names("starting up: it has too little to do", "the SMs' arithmetic", "HBM bandwidth",
-            "L2 bandwidth", "shared-memory bandwidth", "waits that nothing hides")};
+      names("starting up: it has too little to do", "arithmetic", "HBM bandwidth", "L2 bandwidth",
+            "shared-memory bandwidth", "waits that nothing hides")};
   return meanings[limiter];
 }
 

@@ -1,1 +1,6 @@
-target_sources(gui-tests PRIVATE)
+target_sources(gui-tests PRIVATE
+  blocks_test.cpp
+  details_test.cpp
+  kernel_table_test.cpp
+  plots_test.cpp
+  sweep_test.cpp)

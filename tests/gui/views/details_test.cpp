@@ -1,68 +1,124 @@
-#include "gui/views/details.hpp"
-
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
 
-#include <algorithm>
-
-#include "tests/gui/stand_in.hpp"
+#include "model/cost/formula_text.hpp"
+#include "model/machine/machine_file.hpp"
+#include "tests/gui/views/robot_at_views.hpp"
 
 namespace stepcast {
 namespace {
 
-// The GPU's longest gap, or longest kernel, in the typical cycle.
-Spot longest(const Study& study, Side side, bool gap) {
-  const Chart& chart = study.chart(side);
-  std::vector<Block> blocks = chart.tracks.back().visible(chart.cycle, {0});
-  std::erase_if(blocks, [&](const Block& block) {
-    if (block.is_gap()) return !gap;
-    return gap || study.timeline(side).events[block.event].kind != EventKind::kernel;
-  });
-  return {.side = side, .block = std::ranges::max(blocks, {}, &Block::length)};
+constexpr std::string_view details = "details";
+
+// Selects the forecast's first such event, as the timeline would.
+const Event& select_first(const auto& is_wanted, RobotAtViews& at) {
+  const std::vector<Event>& events = at.study.forecast_run().timeline->events;
+  const auto place = static_cast<EventId>(std::ranges::find_if(events, is_wanted) - events.begin());
+  const Event& event = events.at(place);
+  at.study.select(Spot{Side::forecast, {{event.start, event.end}, place}});
+  at.robot.draw_frames(2);
+  return event;
 }
 
-std::string fact(const Details& details, std::string_view label) {
-  const auto found = std::ranges::find(details.facts, label, &Details::Fact::label);
-  return found != details.facts.end() ? found->value : "";
+TEST_CASE("a click on a kernel's row shows its formula, its limiter and its error") {
+  RobotAtViews at(example_capture());
+  const KernelPair& pair = at.pair("layers.1.linear/forward");
+  at.retype("Filter", "layers.1.linear/forward");
+  at.robot.click(pair.facts().name);
+
+  const Cost cost = pair.facts().cost.value_or(Cost{});
+  const Seconds compute = cost.terms[Limiter::compute];
+  CHECK(at.robot.sees("gemm 8192×4096×4096 bf16", details));
+  CHECK(at.robot.sees("Limited by arithmetic", details));
+  CHECK(at.robot.sees("275 GFLOP ÷ " + to_text(rate_of(cost.flops, compute)), details));
+  CHECK(at.robot.sees("= " + to_text(compute), details));
+  CHECK(at.robot.sees(to_text(cost.terms[Limiter::startup]) + " + " + to_text(compute), details));
+  CHECK(at.robot.sees("= " + to_text(cost.total), details));
+  CHECK(at.robot.sees("error " + error_text(pair.time(Side::forecast), pair.time(Side::reference)),
+                      details));
 }
 
-TEST_CASE("a kernel's details give its op, its cost, its error and its recorded name") {
-  const Study study("example", example_capture());
-  for (const Side side : values_of<Side>()) {
-    const Details details = details_of(study, longest(study, side, /*gap=*/false));
-    CHECK(fact(details, "op").starts_with("gemm"));
-    CHECK(fact(details, "limiter") == "compute");
-    CHECK(fact(details, "error").starts_with("-"));  // the stand-in's products are slower
-    CHECK_FALSE(details.cost_terms.empty());
-    CHECK(details.recorded_name == "recorded_kernel");
+TEST_CASE("a formula's addends make the total, for every kind of kernel") {
+  const Gpu gpu = load_gpu("h100");
+  const std::vector<Op::Work> works{
+      Gemm{4096, 4096, 4096},
+      Gemm{64, 64, 65536},
+      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64},
+      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64, .backward = true},
+      Elementwise{Elementwise::Function::gelu, 1 << 26},
+      Elementwise{Elementwise::Function::add, 1},
+      BatchNorm{65536, 256},
+      MultiSum{.sizes = {1 << 22, 64, 64}, .kernel = MultiSum::Kernel::plain}};
+  for (const Op::Work& work : works) {
+    const Op op{work, DType::bf16};
+    CAPTURE(describe(op));
+    const Cost cost = cost_of(op, gpu);
+    const Formula formula = formula_of(op, cost, gpu);
+    Seconds sum;
+    for (const Seconds addend : formula.addends) {
+      CHECK(addend.value > 0);
+      sum += addend;
+    }
+    CHECK_THAT(sum.value, Catch::Matchers::WithinAbs(cost.total.value, 1e-9));
+    CHECK(std::ranges::count(formula.terms, cost.limiter, &FormulaTerm::limiter) == 1);
+    CHECK(std::ranges::count(formula.terms, "", &FormulaTerm::working) == 0);
   }
 }
 
-TEST_CASE("a gap's details give its cause") {
-  const Study study("example", example_capture());
-  const Details details = details_of(study, longest(study, Side::reference, /*gap=*/true));
-  CHECK(details.title == "GPU idle: preparing data");
+TEST_CASE("a trace's kernel has the model's estimate beside its recorded time") {
+  RobotAtViews at(example_trace());
+  at.retype("Filter", "aten::addmm");
+  at.robot.click("addmm");
+  CHECK(at.robot.sees("recorded", details));
+  CHECK(at.robot.sees("The model's estimate", details));
+  CHECK(at.robot.sees("GFLOP ÷", details));
+
+  at.robot.move_to(at.robot.place_in("total"));
+  at.robot.turn_wheel(-20);
+  CHECK(at.robot.sees(at.pair(at.selected()).facts().own_name, details));
 }
 
-TEST_CASE("a partner is the same command in the same step, however far apart the two are") {
-  Study study("example", example_capture());
-  Workload workload = study.scenario().workload;
-  workload.pipeline.prepare = milliseconds(30);
-  study.change(workload);
-
-  const Spot kernel = longest(study, Side::forecast, /*gap=*/false);
-  const std::vector<Block> partners = partners_of(study, kernel);
-  REQUIRE(partners.size() == 1);
-  CHECK(study.chart(Side::reference).step_at(partners.front().start) == 0);
-  CHECK(details_of(study, {Side::reference, partners.front()}).title ==
-        details_of(study, kernel).title);
+TEST_CASE("a copy's details give its bytes over its rate") {
+  RobotAtViews at(example_workload());
+  at.select("batch.inputs/copy");
+  CHECK(at.robot.sees("16.0 MiB ÷", details));
+  CHECK(at.robot.sees("From pageable to device memory", details));
 }
 
-TEST_CASE("with no measurement a kernel has a cost, but no partner and no error") {
-  const Study study("example", example_workload());
-  const Spot kernel = longest(study, Side::forecast, /*gap=*/false);
-  CHECK(partners_of(study, kernel).empty());
-  CHECK(fact(details_of(study, kernel), "error").empty());
-  CHECK(fact(details_of(study, kernel), "limiter") == "compute");
+TEST_CASE("a gap's details give its cause in a sentence") {
+  RobotAtViews at(example_workload());
+  at.study.select(Spot{Side::forecast, {{{0}, {5'000'000}}, none, Part::prepare}});
+  at.robot.draw_frames();
+  CHECK(at.robot.sees("while the CPU prepares the next batch", details));
+  CHECK(at.robot.sees("5.00 ms", details));
+}
+
+TEST_CASE("a blocked call's details say what it waited for") {
+  RobotAtViews at(example_workload());
+  const Event& sync = select_first([](const Event& event) { return event.until != none; }, at);
+  const Timeline& timeline = *at.study.forecast_run().timeline;
+
+  CHECK(at.robot.sees("waited for\n" + timeline.names[timeline.events[sync.until].name], details));
+}
+
+TEST_CASE("a launch call's details lead on to its kernel's") {
+  RobotAtViews at(example_workload());
+  select_first([](const Event& event) { return event.kind == EventKind::launch_call; }, at);
+  CHECK(at.robot.sees("launch call, on", details));
+  CHECK(at.robot.sees("Limited by", details));
+}
+
+TEST_CASE("with nothing selected the details name the machine, its source and the memory") {
+  RobotAtViews at(example_workload());
+  const Forecast& forecast = at.study.forecast();
+  CHECK(at.robot.sees("Click a kernel", details));
+  CHECK(at.robot.sees(forecast.machine.gpu.source, details));
+  CHECK(at.robot.sees(forecast.machine.host.source, details));
+  CHECK(at.robot.sees(to_text(forecast.prediction.peak_memory) + " of", details));
+
+  at.study.choose(choices_setting({{"gpu.memory", "1 GiB"}}));
+  at.robot.draw_frames(2);
+  CHECK(at.robot.sees("does not fit", details));
 }
 
 }  // namespace
