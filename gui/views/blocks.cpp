@@ -125,6 +125,10 @@ void draw_side(Study& study, BlocksState& state, Side side, const BlockLayout& l
   write(study.label(side), font::caption);
   ImGui::SameLine();
   write_shortened(heading_of(layout, now), font::caption, palette().quiet_text);
+  // Said once, over the plot that has the time axis.
+  if (look.x.text)
+    write_legend_note(now ? "Running blocks are orange"
+                          : "Shades alternate; zoom in for each block");
 
   ImGui::PushID(static_cast<int>(side));
   draw_plot(look, state.view, whole, [&] {

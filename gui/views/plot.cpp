@@ -43,7 +43,7 @@ void label_x(const PlotAxis& axis, const std::vector<double>& ticks, float left_
         text == last)
       continue;
     paint_text({x - width / 2, area.bottom + px(9)}, text, font::caption, palette().quiet_text);
-    free_from = x + width / 2 + px(8);
+    free_from = x + width / 2 + px(3);
     last = text;
   }
 }
@@ -72,7 +72,7 @@ void draw_plot(const PlotLook& look, PlotView& view, const PlotRange& whole,
                     std::max(look.size.y - labels_height, px(20))};
   const float label_width = look.x.scale == AxisScale::whole ? px(24) : px(76);
   const auto x_ticks = round_values_in(view.shown.x, look.x.scale, size.x / label_width);
-  const auto y_ticks = round_values_in(view.shown.y, look.y.scale, size.y / px(22));
+  const auto y_ticks = round_values_in(view.shown.y, look.y.scale, size.y / (px(16) + size.y / 16));
 
   ImGui::BeginGroup();
   ImGui::SetCursorScreenPos({corner.x + look.margin, corner.y});

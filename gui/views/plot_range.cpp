@@ -40,6 +40,13 @@ std::vector<double> powers_in(AxisRange range, double base, double most) {
   return values;
 }
 
+std::vector<double> ones_twos_and_fives_in(AxisRange range) {
+  std::vector<double> values{round_step(range.least)};
+  while (values.back() <= range.most) values.push_back(round_step(1.5 * values.back()));
+  values.pop_back();
+  return values;
+}
+
 }  // namespace
 
 void AxisRange::include(double value) {
@@ -56,6 +63,8 @@ std::vector<double> round_values_in(AxisRange range, AxisScale scale, double mos
   most = std::max(most, 2.0);
   if (scale >= AxisScale::decades) {
     std::vector<double> powers = powers_in(range, scale == AxisScale::decades ? 10 : 2, most);
+    if (scale == AxisScale::decades && 3 * std::log10(range.most / range.least) <= most)
+      powers = ones_twos_and_fives_in(range);
     if (powers.size() >= 2 || range.most > 30 * range.least) return powers;
   }
   const double step = round_step((range.most - range.least) / most);

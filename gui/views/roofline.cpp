@@ -142,7 +142,7 @@ void paint_bandwidths(const RooflineData& data, const Gpu& gpu) {
     label_ceiling({area.left, height_of(level)}, {area.right, height_of(level)},
                   ceiling_text(level, gpu), colour_of(level), labels);
   }
-  labels.write_in_corner({1, 1}, "no FLOPs counted");
+  labels.write_in_corner({1, 1}, "no FLOPs: by bytes moved");
 }
 
 void draw_streams(Study& study, const RooflineData& data, PlotView& view, ImVec2 size) {
@@ -151,7 +151,7 @@ void draw_streams(Study& study, const RooflineData& data, PlotView& view, ImVec2
   for (const MemoryLevel level : values_of<MemoryLevel>())
     range.y.include(bandwidth_of(level, gpu).value);
   range.y.include(gpu.hbm_bandwidth.value / 5);
-  range.x.include(range.x.most / 1024);
+  range.x.include(range.x.most / 8192);  // room for the labels
 
   const PlotLook look{.name = "bandwidth plot",
                       .size = size,

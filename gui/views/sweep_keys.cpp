@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 #include "gui/state/stock.hpp"
 #include "model/machine/figures.hpp"
 #include "model/machine/presets.hpp"
@@ -57,16 +59,11 @@ SweepKey job_key(std::string key, std::string_view meaning, SweepUnit unit, doub
   return {std::move(key), "Job", meaning, unit, now, range_around(now, unit)};
 }
 
-// Sizes go in doublings, which keep their alignment.
+// Five doublings, of which one is the present size.
 SweepKey size_key(std::string key, std::string_view meaning, std::int64_t now) {
-  std::vector<std::int64_t> sizes;
-  for (int halvings = 3; halvings > 0; --halvings) {
-    if (now >> halvings > 0) sizes.push_back(now >> halvings);
-  }
-  for (std::int64_t size = now; sizes.size() < 6; size *= 2) sizes.push_back(size);
-  SweepKey size = job_key(std::move(key), meaning, SweepUnit::count, real(now));
-  size.values = fmt::to_string(fmt::join(sizes, ", "));
-  return size;
+  const double least = real(now) / real(std::gcd(now, 8));
+  return {std::move(key),   "Job",     meaning,
+          SweepUnit::count, real(now), range_text(least, 32 * least, SweepUnit::count)};
 }
 
 std::vector<SweepKey> keys_of(const Experiment& experiment) {

@@ -15,7 +15,7 @@ void list_keys(Sweeper& sweeper) {
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
   text_field("Find a setting", sweeper.search, px(220));
   // The list keeps its size, so that the field stays where it is as the list shortens.
-  ImGui::BeginChild("settings", {px(220), px(250)});
+  ImGui::BeginChild("settings", {px(470), px(250)});
   std::string_view section;
   bool is_chosen = false;
   for (const SweepKey& key : sweeper.keys()) {
@@ -26,7 +26,9 @@ void list_keys(Sweeper& sweeper) {
       sweeper.vary(key.key);
       is_chosen = true;
     }
-    hint(key.meaning);
+    ImGui::SameLine(px(185));
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() + std::round(px(1.5F)));
+    write_shortened(key.meaning, font::caption, palette().quiet_text);
   }
   ImGui::EndChild();
   if (!is_chosen) return;
@@ -170,17 +172,26 @@ void draw_sweep_plot(Study& study, Sweeper& sweeper) {
   }
 
   PlotRange whole{{-0.5, real(result->rows.size()) - 0.5}, {0, 1e-9}};
-  for (const SweepRow& row : result->rows) whole.y.include(1.35 * row.step_high.value);
-  const auto value_at = [&](double place) {
+
+  const ImVec2 size = room_above_legend();
+  const float margin = px(50);
+  const double headroom = 1 + px(52) / std::max(size.y, px(100));  // for the labels over the bars
+  for (const SweepRow& row : result->rows) whole.y.include(headroom * row.step_high.value);
+  const auto value_at = [&](double place) -> std::string {
     const auto index = std::llround(place);
-    return index >= 0 && index < std::ssize(result->values) ? shown_text(result->values[index])
-                                                            : "";
+    if (index < 0 || index >= std::ssize(result->values)) return "";
+    std::string text = shown_text(result->values[index]);
+    if (sweeper.key().unit != SweepUnit::name) return text;
+    // A number may be left out, and guessed from its neighbours, but a name may not.
+    const auto [first, last] = sweeper.view.shown.x;
+    return shortened_to((size.x - margin) / static_cast<float>(last - first) - px(5), text,
+                        font::caption);
   };
   const PlotLook look{.name = "sweep plot",
-                      .size = room_above_legend(),
+                      .size = size,
                       .x = {AxisScale::whole, value_at},
                       .y = {AxisScale::linear, round_text<Seconds>},
-                      .margin = px(50)};
+                      .margin = margin};
   const std::string* clicked = nullptr;
   draw_plot(look, sweeper.view, whole,
             [&] { clicked = paint_sweep(*result, sweeper.place_of_now(study)); });

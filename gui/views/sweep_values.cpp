@@ -14,6 +14,7 @@ namespace stepcast {
 namespace {
 
 constexpr std::size_t most_values = 64;
+constexpr int usual_steps = 8;
 
 [[noreturn]] void refuse(const std::string& problem) { throw InputError({"sweep"}, problem); }
 
@@ -31,9 +32,16 @@ auto with_type_of(SweepUnit unit, const auto& use) {
   }
 }
 
+// A wide range of whole doublings goes in those, so that sizes keep their alignment.
+int steps_between(double first, double last) {
+  const double doublings = std::abs(std::log2(last / first));
+  const bool is_whole = std::abs(doublings - std::round(doublings)) < 0.01;
+  return is_whole && doublings > 4.5 ? static_cast<int>(std::lround(doublings)) : usual_steps;
+}
+
 std::vector<std::string> spread(double first, double last, SweepUnit unit) {
-  constexpr int steps = 8;
   const bool is_even = first == 0 || last == 0 || unit == SweepUnit::share;
+  const int steps = is_even ? usual_steps : steps_between(first, last);
   std::vector<std::string> values;
   for (int step = 0; step <= steps; ++step) {
     const double along = real(step) / steps;

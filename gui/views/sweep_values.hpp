@@ -17,7 +17,8 @@ std::string sweep_value_text(double value, SweepUnit unit);
 double sweep_number_in(std::string_view value, SweepUnit unit);
 
 // Reads a list such as "1, 2, 4". In it, "1 ms to 8 ms" stands for nine values: in equal ratios, or
-// in equal steps if they start at zero or are shares. Throws an InputError.
+// in equal steps if they start at zero or are shares. Five or more whole doublings go one by one.
+// Throws an InputError.
 std::vector<std::string> sweep_values_in(std::string_view text, SweepUnit unit);
 
 }  // namespace stepcast

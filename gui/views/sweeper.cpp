@@ -48,6 +48,15 @@ void Sweeper::follow(const Study& study) {
   }
 }
 
+Polled Sweeper::poll() {
+  const Polled polled = answer_.poll();
+  if (const SweepResult* swept = result(); swept != nullptr && swept->values != viewed_values_) {
+    viewed_values_ = swept->values;
+    view = {};
+  }
+  return polled;
+}
+
 void Sweeper::rest() {
   if (!answer_.is_current()) answer_ = Answer<SweepQuestion, SweepResult>(sweep_for);
 }

@@ -34,7 +34,7 @@ class Sweeper {
 
   // Asks for the sweep that the study, the key and the values make.
   void follow(const Study& study);
-  Polled poll() { return answer_.poll(); }
+  Polled poll();
   // Gives up any work in hand.
   void rest();
 
@@ -60,6 +60,7 @@ class Sweeper {
   std::vector<SweepKey> keys_;
   std::size_t place_ = 0;
   std::string typing_problem_;
+  std::vector<std::string> viewed_values_;
   Answer<SweepQuestion, SweepResult> answer_;
 };
 

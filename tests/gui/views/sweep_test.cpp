@@ -104,12 +104,13 @@ TEST_CASE("values that cannot be read say why, and the last sweep stays") {
   CHECK(at.robot.sees("experiment.size: 2048"));
 }
 
-TEST_CASE("a range is nine values in equal ratios, or in equal steps from zero") {
+TEST_CASE("a range goes in equal ratios, in doublings, or in equal steps from zero") {
   using Values = std::vector<std::string>;
   CHECK(sweep_values_in("1 to 256", SweepUnit::count) ==
         Values{"1", "2", "4", "8", "16", "32", "64", "128", "256"});
   CHECK(sweep_values_in("0 to 2 ms", SweepUnit::time) ==
         Values{"0", "250 us", "500 us", "750 us", "1 ms", "1.25 ms", "1.5 ms", "1.75 ms", "2 ms"});
+  CHECK(sweep_values_in("3 to 96", SweepUnit::count) == Values{"3", "6", "12", "24", "48", "96"});
   CHECK(sweep_values_in("1 to 2, 7", SweepUnit::count) == Values{"1", "2", "7"});
   CHECK_THROWS_AS(sweep_values_in("1 to 2", SweepUnit::time), InputError);
   CHECK_THROWS_AS(sweep_values_in(" , ", SweepUnit::count), InputError);
