@@ -9,7 +9,7 @@ namespace stepcast {
 namespace {
 
 // The last of a lane's tracks takes all that the others cannot.
-constexpr std::size_t most_tracks_in_lane = 8;
+constexpr std::size_t most_tracks_in_lane = 32;
 
 void add_times(const Timeline& timeline, Chart& chart) {
   Interval all = timeline.events.front();

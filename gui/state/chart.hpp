@@ -31,7 +31,7 @@ struct Chart {
   int main_stream = none;  // the busiest track on the GPU, if any is
   QueueDepth queue;
 
-  std::vector<EventId> samples;  // one event of each kind and phase, in that order
+  std::vector<EventId> samples;  // one event of each kind and phase
   std::span<const Event> events;
   std::vector<EventId> by_name;  // then by kind, and then by start
   std::vector<int> name_starts;  // in `by_name`

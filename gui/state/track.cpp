@@ -13,24 +13,24 @@ void Track::add(const Block& block) {
   covered_.push_back(covered_.back() + reach - from);
 }
 
+// This leaves the blocks themselves unread: among a million, each read would be a wait for memory.
 std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
   std::vector<Fold> folds;
   std::size_t first = reach_.first_after(range.start);
-  while (first < blocks_.size() && blocks_[first].start < range.end) {
-    const Block& block = blocks_[first];
-    if (block.length() >= grain) {
-      folds.push_back({block, &block});
-      ++first;
+  while (first < blocks_.size() && own_part(first).start < range.end) {
+    const Interval own = own_part(first);
+    if (own.length() >= grain) {
+      folds.push_back({own, &blocks_[first++]});
       continue;
     }
-    const Nanoseconds cell_end = rounded_up(reach_[first], grain);
+    const Nanoseconds cell_end = rounded_up(own.end, grain);
     const std::size_t end = reach_.first_after(cell_end, first);
     const Nanoseconds free_from = first > 0 ? reach_[first - 1] : cell_end - grain;
-    const Nanoseconds free_until = end < blocks_.size() ? blocks_[end].start : cell_end;
-    const Interval cell{std::min(block.start, std::max(cell_end - grain, free_from)),
-                        std::clamp(free_until, reach_[end - 1], cell_end)};
+    const Interval cell{std::min(own.start, std::max(cell_end - grain, free_from)),
+                        end < blocks_.size() ? std::min(own_part(end).start, cell_end) : cell_end};
     const double covered = real((covered_[end] - covered_[first]).count);
-    folds.push_back({cell, &block, {covered / std::max(real(cell.length().count), 1.0)}});
+    folds.push_back(
+        {cell, &blocks_[first], Share{covered / std::max(real(cell.length().count), 1.0)}});
     first = end;
   }
   return folds;
@@ -52,10 +52,14 @@ Nanoseconds Track::covered_in(Interval range) const {
   return covered_by(range.end) - covered_by(range.start);
 }
 
+Interval Track::own_part(std::size_t block) const {
+  return {reach_[block] - (covered_[block + 1] - covered_[block]), reach_[block]};
+}
+
 Nanoseconds Track::covered_by(Nanoseconds time) const {
   const std::size_t next = reach_.first_after(time);
   if (next == blocks_.size()) return covered_.back();
-  return std::max(covered_[next], covered_[next + 1] - (reach_[next] - time));
+  return covered_[next] + std::max(time - own_part(next).start, Nanoseconds{});
 }
 
 }  // namespace stepcast

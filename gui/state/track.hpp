@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct Block : Interval {
 // One block, or a run of them that are too narrow to draw apart.
 struct Fold : Interval {
   const Block* first{};
-  Share busy{1};  // how much of its time they cover
+  std::optional<Share> busy;  // how much of its time they cover, if they are folded
 };
 
 // Blocks in order of start. No question takes longer than a search for each answer.
@@ -40,6 +41,8 @@ class Track {
   Nanoseconds covered_in(Interval range) const;
 
  private:
+  // What no earlier block overlaps.
+  Interval own_part(std::size_t block) const;
   Nanoseconds covered_by(Nanoseconds time) const;
 
   std::vector<Block> blocks_;

@@ -6,9 +6,6 @@
 namespace stepcast {
 namespace {
 
-// Blocks narrower than this fold together.
-float fold_width() { return px(3); }
-
 // Paints one row's blocks. A fold is a bar as high as it is busy: work stands on the row's floor,
 // and gaps hang from its ceiling, so a starved GPU shows at any zoom.
 class BlockPainter {
@@ -22,15 +19,16 @@ class BlockPainter {
         is_labelled_(row.look != RowLook::under && row.bottom - row.top >= px(font_.size)) {}
 
   void paint(const Track& track) const {
-    const Nanoseconds grain = axis_.time_across(fold_width());
+    const std::vector<Fold> folds = track.visible(axis_.range, axis_.time_across(fold_width()));
+    const std::vector<const Event*> events = events_of(folds);
     Bar bar;
-    for (const Fold& fold : track.visible(axis_.range, grain)) {
-      const Block& block = *fold.first;
+    for (std::size_t i = 0; i < folds.size(); ++i) {
+      const Fold& fold = folds[i];
       const Swatch swatch =
-          block.is_gap() ? swatch_of(block.cause) : swatch_of(timeline_.events[block.event]);
-      if (block.length() >= grain) {
-        paint_block(block, swatch);
-      } else if (const Bar next = bar_of(fold, swatch); !bar.takes_in(next)) {
+          events[i] != nullptr ? swatch_of(*events[i]) : swatch_of(fold.first->cause);
+      if (!fold.busy) {
+        paint_block(*fold.first, swatch);
+      } else if (const Bar next = bar_of(fold, *fold.busy, swatch); !bar.takes_in(next)) {
         paint_bar(bar);
         bar = next;
       }
@@ -52,14 +50,23 @@ class BlockPainter {
     }
   };
 
-  Bar bar_of(const Fold& fold, Swatch swatch) const {
+  // Null for a gap. They lie far apart in memory, and a loop this short fetches many at once.
+  std::vector<const Event*> events_of(const std::vector<Fold>& folds) const {
+    std::vector<const Event*> events;
+    events.reserve(folds.size());
+    for (const Fold& fold : folds) {
+      events.push_back(fold.first->is_gap() ? nullptr : &timeline_.events[fold.first->event]);
+      __builtin_prefetch(events.back());
+    }
+    return events;
+  }
+
+  Bar bar_of(Interval fold, Share busy, Swatch swatch) const {
     Box box = box_of(fold, row_, axis_);
-    const float width = box.width();
     box.left = std::floor(box.left);
     box.right = std::max(std::floor(box.right), box.left + 1);
-    // What is widened to a pixel is lowered to match.
-    const float share = static_cast<float>(fold.busy.value) * std::min(width, 1.0F);
-    const float height = std::floor(share * (row_.bottom - row_.top) + 0.5F);
+    const float height =
+        std::floor(static_cast<float>(busy.value) * (row_.bottom - row_.top) + 0.5F);
     if (swatch.hatched) {
       box.bottom = box.top + height;
     } else {

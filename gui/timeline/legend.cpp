@@ -6,14 +6,19 @@ namespace stepcast {
 namespace {
 
 std::vector<Swatch> swatches_of_events(const Study& study) {
-  std::vector<Swatch> swatches;
+  std::vector<const Event*> events;
   for (const Side side : values_of<Side>()) {
     const Chart* chart = chart_on(study, side);
     if (chart == nullptr) continue;
-    for (const EventId id : chart->samples) {
-      const Swatch swatch = swatch_of(chart->events[id]);
-      if (std::ranges::count(swatches, swatch) == 0) swatches.push_back(swatch);
-    }
+    for (const EventId id : chart->samples) events.push_back(&chart->events[id]);
+  }
+  std::ranges::sort(events, {},
+                    [](const Event* event) { return std::pair{event->kind, event->phase}; });
+
+  std::vector<Swatch> swatches;
+  for (const Event* event : events) {
+    const Swatch swatch = swatch_of(*event);
+    if (std::ranges::count(swatches, swatch) == 0) swatches.push_back(swatch);
   }
   return swatches;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The pieces that the timeline panel is made of, a file to each.
+// The pieces that the timeline panel is made of.
 
 #include "gui/timeline/scene.hpp"
 

@@ -16,7 +16,7 @@ std::vector<Box> bars_of(const TimelineScene& scene, const TimelineRow& row) {
 
   std::vector<Box> bars;
   for (const QueueLevel& level :
-       chart.queue.levels(overlap_of(axis.range, chart.steps), axis.time_across(px(3)))) {
+       chart.queue.levels(overlap_of(axis.range, chart.steps), axis.time_across(fold_width()))) {
     const float height =
         level.depth > 0 ? least + std::floor(each * static_cast<float>(level.depth)) : 0;
     const float right = std::floor(axis.x_of(level.end));

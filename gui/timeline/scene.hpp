@@ -38,6 +38,9 @@ Nanoseconds shift_of(const TimelineState& state, Side side);
 // A side's times as the ruler has them.
 Interval on_ruler(const TimelineState& state, Side side, Interval interval);
 
+// What is narrower than this folds together.
+inline float fold_width() { return px(4); }
+
 // Cut off at the axis's ends, so that a label sits in the part that shows.
 inline Box box_of(Interval interval, const TimelineRow& row, const TimeAxis& axis) {
   return {std::clamp(axis.x_of(interval.start), axis.left, axis.right()), row.top,

@@ -62,7 +62,7 @@ void draw_timeline_tooltip(const TimelineScene& scene, const Spot& spot) {
   const Timeline& timeline = *scene.study.run(spot.side)->timeline;
   const Event& event = timeline.events[spot.block.event];
   if (event.on_gpu() && event.call == none) {
-    facts.push_back({"launched", "before the timeline starts"});
+    facts.push_back({"launched", "by a call that is not shown"});
   } else if (event.on_gpu() && event.start > timeline.events[event.call].end) {
     facts.push_back(
         {"launched", to_text(event.start - timeline.events[event.call].end) + " earlier"});

@@ -25,7 +25,7 @@ void veil_all_but(const Track& marks, const TimelineRow& row, const TimeAxis& ax
     veil(row, lit.right, x, 0.78F);
     lit.left = x;
   };
-  for (const Fold& fold : marks.visible(axis.range, axis.time_across(px(3)))) {
+  for (const Fold& fold : marks.visible(axis.range, axis.time_across(fold_width()))) {
     const Box box = box_of(fold, row, axis);
     if (std::floor(box.left) > lit.right + 1) move_on_to(std::floor(box.left));
     lit.right = std::max(std::ceil(box.right), lit.left + 1);

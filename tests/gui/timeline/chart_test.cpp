@@ -50,7 +50,7 @@ TEST_CASE("blocks finer than the grain fold, and each fold says how busy it is")
   const std::vector<Fold> shown = track.visible({{0}, {1'000'000}}, {1000});
   CHECK(shown.size() == 1000);
   CHECK(std::ranges::all_of(shown, [](const Fold& fold) {
-    return fold.length().count == 1000 && fold.busy.value == 0.3;
+    return fold.length().count == 1000 && fold.busy == Share{0.3};
   }));
 }
 
