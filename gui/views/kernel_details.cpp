@@ -12,24 +12,26 @@ namespace stepcast {
 namespace {
 
 // A line of a formula, such as "HBM   128 MiB ÷ 3.09 TB/s = 43.4 µs". The times make a column.
+// Where the card is narrow, the label has a line to itself. Returns the label's line.
 Box write_equation(std::string_view label, std::string_view working, Seconds time, Face face) {
   const Font font{face, font::caption.size};
   const ImVec2 at = ImGui::GetCursorScreenPos();
-  const Box box{at.x, at.y, at.x + std::min(ImGui::GetContentRegionAvail().x, px(340)),
-                at.y + px(font.size)};
-  const float label_end = box.left + px(5) +
-                          paint_text({box.left, box.middle()}, label, font,
-                                     face == Face::medium ? palette().text : palette().quiet_text);
-  const std::string result = "= " + to_text(time);
-  const float result_start = box.right - std::max(px(56), width_of(result, font));
-  paint_text({result_start, box.middle()}, result, font, palette().text);
+  const Box line{at.x, at.y, at.x + std::min(ImGui::GetContentRegionAvail().x, px(340)),
+                 at.y + px(font.size)};
+  const float label_width =
+      paint_text({line.left, line.middle()}, label, font,
+                 face == Face::medium ? palette().text : palette().quiet_text);
 
-  const float working_end = result_start - px(3);
-  const std::string shown = shortened_to(working_end - label_end, working, font::caption);
-  paint_text({working_end - width_of(shown, font::caption), box.middle()}, shown, font::caption,
-             palette().text);
-  ImGui::Dummy({box.width(), box.bottom - box.top});
-  return box;
+  const std::string result = "= " + to_text(time);
+  const float result_start = line.right - std::max(px(56), width_of(result, font));
+  const float room = result_start - px(3) - line.left;
+  const std::string shown = shortened_to(room, working, font::caption);
+  const float spare = room - width_of(shown, font::caption);
+  const float drop = spare < label_width + px(5) ? px(font.size) : 0;
+  paint_text({line.left + spare, line.middle() + drop}, shown, font::caption, palette().text);
+  paint_text({result_start, line.middle() + drop}, result, font, palette().text);
+  ImGui::Dummy({line.width(), px(font.size) + drop});
+  return line;
 }
 
 void mark_limiter(Box box) {
@@ -48,7 +50,7 @@ void draw_formula(const Op& op, const Cost& cost, const Gpu& gpu, bool is_estima
     const bool limits = term.limiter == cost.limiter;
     const Box box = write_equation(label_of(term.limiter), term.working, term.time,
                                    limits ? Face::medium : Face::regular);
-    hint(fmt::format("{}. {}", term.working, term.basis));
+    hint(term.basis);
     if (limits) mark_limiter(box);
   }
   write_break();

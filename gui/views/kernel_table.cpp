@@ -37,6 +37,23 @@ std::vector<ColumnHeading> headings_of(const Study& study, const KernelRows& tab
   return headings;
 }
 
+// With room for the arrow that marks the sorted one.
+float fixed_width_of(const ColumnHeading& heading) {
+  return std::max(px(heading.width), width_of(heading.title, font::caption) + px(10));
+}
+
+// In a narrow card the names come first. The details have what gives way to them.
+void keep_to(float width, std::vector<ColumnHeading>& headings) {
+  using enum KernelColumn;
+  for (const KernelColumn spare : {op, limiter, count, error}) {
+    float needed = 0;
+    for (const ColumnHeading& heading : headings)
+      needed += (heading.width > 0 ? fixed_width_of(heading) : px(120)) + px(6);
+    if (needed <= width) return;
+    std::erase_if(headings, [&](const ColumnHeading& each) { return each.column == spare; });
+  }
+}
+
 float row_height() { return std::round(px(18)); }
 
 // What is left of the current cell.
@@ -165,7 +182,8 @@ void scroll_to_new_selection(const Study& study, KernelRows& table, float rows_i
 }
 
 void draw_table(Study& study, KernelRows& table) {
-  const std::vector<ColumnHeading> headings = headings_of(study, table);
+  std::vector<ColumnHeading> headings = headings_of(study, table);
+  keep_to(ImGui::GetContentRegionAvail().x, headings);
   // Whole rows only: half of one would look like a fault.
   const float lines = std::max(std::floor(ImGui::GetContentRegionAvail().y / row_height()), 2.0F);
   if (!ImGui::BeginTable("kernel table", static_cast<int>(headings.size()),
@@ -176,11 +194,11 @@ void draw_table(Study& study, KernelRows& table) {
   }
   for (const ColumnHeading& heading : headings) {
     const float weight = heading.column == KernelColumn::name ? 1.25F : 1;
-    const float with_arrow = width_of(heading.title, font::caption) + px(10);
+
     ImGui::TableSetupColumn(
         nullptr,
         heading.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
-        heading.width > 0 ? std::max(px(heading.width), with_arrow) : weight);
+        heading.width > 0 ? fixed_width_of(heading) : weight);
   }
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers, row_height());

@@ -50,14 +50,16 @@ void label_x(const PlotAxis& axis, const std::vector<double>& ticks, float left_
 
 void label_y(const PlotAxis& axis, const std::vector<double>& ticks, float left_edge) {
   const Box area = plot_area();
+  float last = -HUGE_VALF;
   for (const double tick : ticks) {
     const float y = place_in_plot(1, tick).y;
-    if (y < area.top - 1 || y > area.bottom + 1) continue;
+    const float middle = std::max(std::min(y, area.bottom - px(6)), area.top + px(7));
+    if (y < area.top - 1 || y > area.bottom + 1 || std::abs(middle - last) < px(12)) continue;
     const float right = area.left - px(5);
     const std::string text = shortened_to(right - left_edge, axis.text(tick), font::caption);
-    paint_text({right - width_of(text, font::caption),
-                std::max(std::min(y, area.bottom - px(6)), area.top + px(7))},
-               text, font::caption, palette().quiet_text);
+    paint_text({right - width_of(text, font::caption), middle}, text, font::caption,
+               palette().quiet_text);
+    last = middle;
   }
 }
 
@@ -181,7 +183,8 @@ ImVec2 room_above_legend() {
 }
 
 void write_legend_note(std::string_view note) {
-  if (note.empty()) return;
+  const float line_end = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+  if (note.empty() || line_end - last_item_box().right < px(60)) return;
   ImGui::SameLine(0, px(14));
   const float spare = ImGui::GetContentRegionAvail().x - width_of(note, font::caption);
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));

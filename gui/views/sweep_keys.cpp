@@ -1,13 +1,11 @@
 #include "gui/views/sweep_keys.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <numeric>
 
 #include "gui/state/stock.hpp"
 #include "model/machine/figures.hpp"
-#include "model/machine/presets.hpp"
 #include "model/overloaded.hpp"
 #include "sim/what_if/faster_host.hpp"
 
@@ -103,10 +101,11 @@ std::vector<SweepKey> keys_of(const Workload& workload, Seconds step) {
   return keys;
 }
 
-SweepKey presets_key() {
-  std::vector<std::string_view> all;
-  for (const Preset& preset : presets()) all.push_back(preset.name);
-  return {"gpu", "GPU", "the presets", SweepUnit::name, NAN, fmt::to_string(fmt::join(all, ", "))};
+// All of them at once would let the slowest flatten the rest.
+SweepKey presets_key(const std::string& chosen) {
+  std::string values = "a100, l40s, h100, h200, b200";
+  if (values.find(chosen) == std::string::npos) values += ", " + chosen;
+  return {"gpu", "GPU", "presets by name, or machine files", SweepUnit::name, NAN, values};
 }
 
 double* factor_of(std::string_view key, Changes& changes) {
@@ -129,7 +128,7 @@ std::vector<SweepKey> sweep_keys_of(const Forecast& forecast, const Choices& cho
   }
   keys.push_back(
       job_key("host=Nx", "the CPU that much faster", SweepUnit::factor, changes.host_speed));
-  keys.push_back(presets_key());
+  keys.push_back(presets_key(choices.overrides.gpu));
   add_figures(forecast.machine.gpu, "GPU", keys);
   // A setting gives the figure as it is before host=2x has scaled it.
   add_figures(with_faster_cpu(forecast.machine.host, 1 / changes.host_speed), "Host", keys);

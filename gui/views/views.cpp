@@ -57,6 +57,11 @@ Polled ViewsState::poll() {
 void draw_views(Study& study, ViewsState& state) {
   follow_input(study, state);
   draw_tab_row(study, state);
+  if (state.shown != View::kernels && ImGui::GetContentRegionAvail().y < px(100)) {
+    write_shortened("The plot needs more room: press Enlarge.", font::caption,
+                    palette().quiet_text);
+    return;
+  }
   switch (state.shown) {
     case View::kernels: draw_kernel_table(study, state.table); break;
     case View::roofline: draw_roofline_plots(study, state.roofline); break;

@@ -160,6 +160,18 @@ TEST_CASE("axes hold still under a slider, and follow the data once it is let go
   CHECK(view.shown.x == AxisRange{2, 3});
 }
 
+TEST_CASE("in the smallest window the table keeps its names, and a plot asks for more room") {
+  Study study(example_capture());
+  ViewsState views;
+  Robot robot(
+      [&] { backdrop([&] { card("views", {415, 135}, [&] { draw_views(study, views); }); }); });
+  const std::string& first = views.table.rows().front().name;
+  CHECK(robot.sees(first + '\n' + first));  // the row, and its text in full
+  CHECK(robot.faults({"kernel table"}).empty());
+  robot.click("Roofline");
+  CHECK(robot.sees("press Enlarge"));
+}
+
 TEST_CASE("the toggle at the end of the tabs asks for more room") {
   RobotAtViews at(example_workload());
   at.robot.click("Enlarge");
