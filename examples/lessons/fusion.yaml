@@ -61,7 +61,7 @@ steps:
 
   - title: Let a compiler do it
     text: |-
-      Operations can be chained in endless ways, and no library can hold a kernel for each. So a compiler finds the chains in your code, and writes kernels for them.
+      Operations can be chained in endless ways, and no library can hold a kernel for each. torch.compile reads your code, and writes just the ones that it needs.
       You pay once: the first call stops to compile.
       Try smaller tensors. With few bytes to move, the launches are all that is left to save.
     code: |

@@ -1,5 +1,5 @@
 format: 1
-title: A custom kernel
+title: Writing a kernel
 order: 8
 
 scenarios:
@@ -59,7 +59,7 @@ steps:
       - one.launches = 1
       - loop.step > 100 * one.step
 
-  - title: Neighbours read neighbours
+  - title: Read side by side
     text: |-
       Why not give each thread a stretch of its own? Because threads run in warps of 32, in step, and memory comes in runs of bytes.
       When a warp reads neighbouring addresses, its reads coalesce into a few fetches. Spread them apart, and most of each fetch is thrown away.
@@ -79,7 +79,7 @@ steps:
     text: |-
       Each warp adds up its 32 sums, and leaves the result in shared memory.
       A barrier holds every thread until all the warps have done so. One warp then adds up those results, and its first thread stores the total.
-      Press Play to see the blocks land on the SMs.
+      Each row is an SM. Press Play to see the blocks land.
     code: |
       __shared__ float by_warp[32];
       sum = warp_sum(sum);
@@ -90,7 +90,7 @@ steps:
       if (t == 0) out[blockIdx.x] = sum;
     show: uneven
     view: blocks
-    playhead: 0%
+    playhead: 10%
     claims:
       - uneven.kernels = 1
 

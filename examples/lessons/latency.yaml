@@ -69,7 +69,7 @@ steps:
     text: |-
       Shrink the matrices. The CPU's time keeps falling. The GPU's stops at the price of the trip.
       At which size does the CPU win?
-      A GPU pays when each request carries a lot of work.
+      A GPU pays off when each request carries a lot of work.
     show: product_gpu
     controls:
       - {label: Rows and columns, set: experiment.size, from: 8, to: 4096, start: 2048}

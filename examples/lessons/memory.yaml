@@ -1,5 +1,5 @@
 format: 1
-title: Busy is not efficient
+title: Waiting for memory
 order: 5
 
 scenarios:
@@ -16,8 +16,8 @@ scenarios:
 steps:
   - title: Twice the GPU
     text: >-
-      A GPU is {relus.gpu.sms} small processors, called SMs. Each has its own arithmetic units,
-      registers and shared memory. These ReLUs keep it busy for
+      A GPU is {relus.gpu.sms} small processors, called SMs. Each does its own arithmetic,
+      on what it holds in its registers and its shared memory. These ReLUs keep it busy for
       {100 * relus.kernel_time / relus.step}% of the time.
     code: |
       for _ in range(4):
@@ -70,6 +70,7 @@ steps:
         L2. A small result is still there when the next kernel wants it. A large one has been pushed
         out.
     claims:
+      - pieces.l2_traffic ~ relus.l2_traffic
       - pieces.hbm_traffic < 0.6 * relus.hbm_traffic
 
   - title: Nearer is faster, and smaller
@@ -77,17 +78,19 @@ steps:
       HBM holds {relus.gpu.memory}, at {relus.gpu.hbm_bandwidth}.
       L2 holds {relus.gpu.l2_size}, at {relus.gpu.l2_bandwidth}.
       Shared memory holds {relus.gpu.shared_per_sm} in each SM, at {relus.gpu.shared_bandwidth} for all of them together.
-      A level helps only while the data fits in it. Grow the tensor, and watch the kernels fall back to HBM's speed.
+      A level helps only while the data fits in it. These kernels beat HBM's line. Grow the tensor, and watch them fall back to it.
     show: pieces
     view: roofline
+    traffic: L2
     controls:
       - {label: Elements, set: experiment.size, from: 2097152, to: 67108864, start: 4194304}
     readouts:
-      - {label: Through HBM, value: "{live.hbm_traffic}"}
+      - {label: Bytes moved, value: "{live.l2_traffic / live.kernel_time}"}
     claims:
       - relus.gpu.hbm_bandwidth < relus.gpu.l2_bandwidth < relus.gpu.shared_bandwidth
       - relus.gpu.memory > relus.gpu.l2_size > relus.gpu.sms * relus.gpu.shared_per_sm
-      - relus.hbm_traffic / pieces.kernel_time > 1.4 * relus.gpu.hbm_bandwidth
+      - pieces.l2_traffic / pieces.kernel_time > 1.4 * relus.gpu.hbm_bandwidth
+      - relus.l2_traffic / relus.kernel_time ~ relus.gpu.hbm_bandwidth
 
   - title: On a real card
     text: |-

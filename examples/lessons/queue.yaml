@@ -14,7 +14,7 @@ steps:
   - title: One training step
     text: |-
       The CPU makes a batch and sends it over. The GPU runs forward, the loss, backward and the update: {loop.kernels} kernels in all.
-      Only the batch travels. The weights live on the GPU, and the optimizer changes them there, with kernels like any others. The CPU need not wait for it.
+      Only the batch travels. The weights never leave the card. Updating them is just a few more kernels, so the CPU need not wait for that either.
     code: |
       for x, y in loader:        # prepare
           x = x.cuda(non_blocking=True)
@@ -62,7 +62,7 @@ steps:
     claims:
       - loop.cpu.launch_call < 0.1 * loop.kernel_time
       - loop.queue > loop.kernels
-      - loop.cpu.sync_call > 0.2 * loop.step
+      - loop.cpu.thread_wait > 0.2 * loop.step
 
   - title: Look for gaps first
     text: |-

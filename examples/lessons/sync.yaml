@@ -45,7 +45,7 @@ steps:
     text: |-
       Press Play, and watch the queue drain. The GPU then idles until the next launch.
       Make the batches cheap, and the same sync costs almost nothing.
-      The cure: keep a total on the GPU, and read it rarely.
+      Or let the GPU add up the losses, and fetch the total now and then.
     code: |
       total += loss.detach()   # only a kernel
       if step % n == 0:

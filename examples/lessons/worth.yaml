@@ -1,5 +1,5 @@
 format: 1
-title: Is it worth it?
+title: Where to spend a week
 order: 9
 
 scenarios:
@@ -37,7 +37,7 @@ steps:
   - title: Or five minutes on the loop
     text: |-
       Make your kernels as fast as you like. Then stop printing the loss, and pin the batches.
-      Those edits save {plain.step - cheap.step}. Your week saved {plain.step - doubled.step}.
+      Those two edits save {plain.step - cheap.step}. Your week saved {plain.step - doubled.step}.
       Close the gaps in the GPU's row before you touch a kernel.
     code: |
       loader = DataLoader(data, pin_memory=True)

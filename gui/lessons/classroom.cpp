@@ -116,18 +116,21 @@ void Classroom::show(const SharedExhibit& capture) { set_stage(capture, nullptr)
 
 void Classroom::set_stage(const SharedExhibit& shown, const SharedExhibit& against) {
   stage_ = std::make_unique<LessonStage>(shown, against);
+  stage_->views.roofline.level = step().traffic;
   stage_->timeline.home_cycles = step().cycles;
   follow_controls();
 }
 
 void Classroom::follow_controls() {
   Study& study = stage_->study;
-  if (!is_asking()) {
+  try {
     Choices choices = stage_->exhibit->choices;
-    for (std::size_t i = 0; i < positions_.size(); ++i)
+    for (std::size_t i = 0; i < positions_.size() && !is_asking(); ++i)
       choices = adjusted(std::move(choices), step().controls[i].at(positions_[i]));
     study.drag_to(choices);
-    stage_->is_refused = study.choices() != choices;
+    stage_->refusal = study.choices() == choices ? "" : study.refusal();
+  } catch (const InputError& error) {  // two controls' what-ifs contradict each other
+    stage_->refusal = error.what();
   }
   stage_->timeline.home_length = axis_length(step(), *stage_);
   add_predicted(lesson_.figures, live_name, study.forecast(), study.forecast_run());

@@ -20,7 +20,7 @@ struct LessonStage {
   SharedExhibit exhibit;
   SharedExhibit against;  // may be null
   Study study;
-  bool is_refused = false;  // the controls ask for what cannot be forecast, and the study says why
+  std::string refusal;  // why what the controls ask for cannot be forecast
   TimelineState timeline;
   ViewsState views;
 };

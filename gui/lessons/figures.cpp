@@ -24,7 +24,7 @@ struct FigureGroup {
   }
 };
 
-// By the clock: a step's own calls may have been made before the timeline starts.
+// By the clock, since the CPU may be some steps ahead of the GPU.
 void add_calls(const FigureGroup& group, const Timeline& timeline) {
   EnumMap<EventKind, Seconds> times;
   double launches = 0;
@@ -60,16 +60,19 @@ void add_run(const FigureGroup& group, const Run& run) {
 }
 
 void add_costs(const FigureGroup& group, const Run& run) {
-  Bytes traffic;
+  Bytes hbm_traffic;
+  Bytes l2_traffic;
   Flops flops;
   EnumMap<Limiter, Seconds> limited;
   for (const KernelFacts& kernel : run.kernels) {
     if (!kernel.cost) continue;
-    traffic += kernel.cost->hbm_traffic;
+    hbm_traffic += kernel.cost->hbm_traffic;
+    l2_traffic += kernel.cost->l2_traffic;
     flops += kernel.cost->flops;
     limited[kernel.cost->limiter] += kernel.time;
   }
-  group.set("hbm_traffic", traffic);
+  group.set("hbm_traffic", hbm_traffic);
+  group.set("l2_traffic", l2_traffic);
   group.set("flops", flops);
   for (const Limiter limiter : values_of<Limiter>())
     group.within("limited_by").set(name_of(limiter), limited[limiter]);

@@ -14,12 +14,12 @@ namespace {
 
 std::string step_text(const Run& run) { return to_text(amount_of(run.step.median)); }
 
-// It goes after the previous one, and is a quarter of the row wide unless its value needs more.
+// It goes after the previous one, and is a quarter of the row wide unless it needs more.
 void draw_tile(std::string_view label, std::string_view value, Colour colour) {
   const ImVec2 at = ImGui::GetCursorScreenPos();
   const float usual = ImGui::GetWindowWidth() / 4 - px(20);
-  const float width = std::min(std::max(usual, width_of(value, font::figure) + px(12)),
-                               ImGui::GetContentRegionAvail().x);
+  const float needed = std::max(width_of(label, font::caption), width_of(value, font::figure));
+  const float width = std::min(std::max(usual, needed + px(12)), ImGui::GetContentRegionAvail().x);
   paint_text({at.x, at.y + px(9)}, shortened_to(width, label, font::caption), font::caption,
              palette().quiet_text);
   paint_text({at.x, at.y + px(38)}, shortened_to(width, value, font::figure), font::figure, colour);
@@ -37,15 +37,16 @@ std::string_view problem_in(std::string_view error) {
 void draw_forecast(Classroom& classroom) {
   const LessonStage& stage = classroom.stage();
   const LessonStep& step = classroom.step();
-  if (stage.is_refused) {
-    write("Refused, with an error", font::lead, palette().warning);
-    write_paragraphs(problem_in(stage.study.refusal()));
+  if (!stage.refusal.empty()) {
+    write("Refused, with an error", font::figure, palette().warning);
+    write_paragraphs(problem_in(stage.refusal), font::lead);
     return;
   }
 
   const bool is_asking = classroom.is_asking();
   if (stage.against && !is_asking)
-    draw_tile(stage.against->label, step_text(*stage.against->predicted), palette().text);
+    draw_tile(stage.against->label + " (baseline)", step_text(*stage.against->predicted),
+              palette().text);
   const bool is_live = !step.controls.empty() && !is_asking;
   draw_tile(is_live ? "A step now" : stage.exhibit->label, step_text(stage.study.forecast_run()),
             is_asking ? palette().text : palette().accent);

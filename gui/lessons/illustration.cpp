@@ -54,6 +54,10 @@ void draw_played(LessonStage& stage, Illustration illustration, const Playhead& 
 void draw_illustration(Classroom& classroom) {
   LessonStage& stage = classroom.stage();
   const Illustration illustration = classroom.step().illustration;
+  if (!stage.refusal.empty()) {
+    write("Nothing ran.", font::lead, palette().quiet_text);
+    return;
+  }
   if (illustration == Illustration::roofline) {
     draw_roofline(stage.study, stage.views);
     return;

@@ -24,6 +24,24 @@ std::string without_last_newline(std::string text) {
   return text.erase(text.find_last_not_of('\n') + 1);
 }
 
+MemoryLevel read_level(const Node& node) {
+  for (const MemoryLevel level : values_of<MemoryLevel>()) {
+    if (normalized(name_of(level)) == normalized(node.scalar())) return level;
+  }
+  node.fail(fmt::format("unknown memory \"{}\"; {}", node.text,
+                        suggest(node.text, names_of(MemoryLevel{}))));
+}
+
+void read_illustration(const Node& node, LessonStep& step) {
+  if (const Node* view = node.find("view")) step.illustration = view->choice<Illustration>();
+  if (const Node* cycles = node.find("cycles")) step.cycles = static_cast<int>(cycles->count(1, 3));
+  if (const Node* playhead = node.find("playhead")) {
+    step.playhead = playhead->quantity<Share>();
+    if (step.playhead.value > 1) playhead->fail("playhead is at most 100%");
+  }
+  if (const Node* traffic = node.find("traffic")) step.traffic = read_level(*traffic);
+}
+
 class LessonReader {
  public:
   explicit LessonReader(const std::filesystem::path& path) : folder_(path.parent_path()) {}
@@ -144,8 +162,8 @@ class LessonReader {
   }
 
   LessonStep read_step(const Node& node) {
-    node.expect_keys({"title", "text", "code", "show", "against", "view", "cycles", "playhead",
-                      "readouts", "question", "controls", "claims"});
+    node.expect_keys({"title", "text", "code", "show", "against", "view", "traffic", "cycles",
+                      "playhead", "readouts", "question", "controls", "claims"});
     LessonStep step{.title = node.require("title", "The queue").scalar()};
     read_shown(node, step);
     const Exhibit& shown = *step.shown.front();
@@ -153,13 +171,7 @@ class LessonReader {
 
     if (const Node* text = node.find("text")) step.text = read_passage(*text);
     if (const Node* code = node.find("code")) step.code = without_last_newline(code->scalar());
-    if (const Node* view = node.find("view")) step.illustration = view->choice<Illustration>();
-    if (const Node* cycles = node.find("cycles"))
-      step.cycles = static_cast<int>(cycles->count(1, 3));
-    if (const Node* playhead = node.find("playhead")) {
-      step.playhead = playhead->quantity<Share>();
-      if (step.playhead.value > 1) playhead->fail("playhead is at most 100%");
-    }
+    read_illustration(node, step);
     if (const Node* question = node.find("question")) read_quiz(*question, step);
     for (const Node* readout : few_items(node, "readouts", 2)) {
       readout->expect_keys({"label", "value"});

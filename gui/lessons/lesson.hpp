@@ -8,6 +8,7 @@
 #include "gui/lessons/control.hpp"
 #include "gui/lessons/formula.hpp"
 #include "gui/state/source.hpp"
+#include "gui/views/roofline_data.hpp"
 
 namespace stepcast {
 
@@ -58,6 +59,7 @@ struct LessonStep {
   std::vector<SharedExhibit> shown;  // one, or else captures to switch between
   SharedExhibit against;             // may be null
   Illustration illustration{};
+  std::optional<MemoryLevel> traffic;  // that a roofline counts
   std::vector<Readout> readouts;
   int cycles = 1;     // that the timeline shows
   Share playhead{1};  // where it starts

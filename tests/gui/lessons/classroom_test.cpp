@@ -104,6 +104,26 @@ TEST_CASE("The playhead moves until it is paused or ends, and then no frames are
   CHECK(in.robot.sees("Play\n"));
 }
 
+TEST_CASE("Controls that cannot be forecast together say why, until one is taken back") {
+  const TeachersFolder folder;
+  RobotInClass in(
+      folder.lesson("  - {title: Look, show: before, controls: [{label: Twice, what_if: host=2x}, "
+                    "{label: Thrice, what_if: host=3x}]}\n"));
+  in.robot.click("Twice");
+  in.robot.click("Thrice");
+  CHECK(in.robot.sees("Refused"));
+  CHECK(in.robot.sees("Nothing ran."));
+  in.robot.click("Twice");
+  CHECK(in.robot.sees(in.step_text(), "headline"));
+}
+
+TEST_CASE("Strict fusion shows the break as an error") {
+  RobotInClass in(example_lesson("fusion"));
+  in.robot.click("Step 4");
+  in.robot.click("Strict mode");
+  CHECK(in.robot.sees("fusion breaks at layers.2.opaque/forward"));
+}
+
 TEST_CASE("The last step opens the next lesson, or says why it cannot") {
   const TeachersFolder folder;
   const std::string step = "  - {title: Look, show: before}\n";

@@ -68,7 +68,8 @@ bool work(RobotInClass& in, const Control& control) {
   bool has_changed = false;
   const auto look = [&] {
     has_changed |= in.robot.text("headline") != before;
-    CHECK(in.robot.sees(in.classroom.stage().is_refused ? "Refused" : in.step_text(), "headline"));
+    CHECK(in.robot.sees(in.classroom.stage().refusal.empty() ? in.step_text() : "Refused",
+                        "headline"));
     check_fit(in.robot);
   };
   if (control.kind == Control::Kind::slider) {
@@ -146,7 +147,7 @@ TEST_CASE("Each lesson can be walked through, and nothing in it is cut off") {
       CHECK(work(in, control));
     }
     if (step.shown.size() > 1) switch_captures(in);
-    if (step.illustration != Illustration::roofline) {
+    if (in.robot.sees("Play\n", "illustration")) {
       in.robot.click_at(in.robot.place_in("playhead", 0.4F));
       check_fit(in.robot);
     }
