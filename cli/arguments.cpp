@@ -272,7 +272,6 @@ class Parser {
         ->needs(picture)
         ->group("For a picture");
     add("--scale", gui.scale, "N", "2 draws everything twice as large, as HiDPI does")
-        ->check(CLI::Range(1.0F, 4.0F).description(""))
         ->needs(picture)
         ->group("For a picture");
     add_trace_options(command);

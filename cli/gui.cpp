@@ -23,6 +23,8 @@ std::optional<Enum> read_choice(const std::string& key, const std::string& word)
 }
 
 PictureSize read_size(const GuiFlags& flags) {
+  if (std::isnan(flags.scale) || flags.scale < 1 || flags.scale > 4)
+    throw InputError({fmt::format("--scale {}", flags.scale)}, "write a number from 1 to 4");
   const auto scaled = [&](int length) {
     return static_cast<int>(std::lround(flags.scale * static_cast<float>(length)));
   };
@@ -30,16 +32,17 @@ PictureSize read_size(const GuiFlags& flags) {
   PictureSize size{scaled(usual.width), scaled(usual.height), flags.scale};
   if (flags.size.empty()) return size;
 
-  constexpr int largest = 8192;
+  constexpr int least = 240;
+  constexpr int most = 8192;
   std::istringstream text(flags.size);
   char by = 0;
   text >> size.width >> by >> size.height;
-  if (text.fail() || !text.eof() || by != 'x' || std::max(size.width, size.height) > largest ||
-      size.width < scaled(smallest_window.width) || size.height < scaled(smallest_window.height)) {
-    throw InputError({"--size " + flags.size},
-                     fmt::format("write a width and a height in pixels, from {}x{} to {}x{}",
-                                 scaled(smallest_window.width), scaled(smallest_window.height),
-                                 largest, largest));
+  if (text.fail() || !text.eof() || by != 'x' || std::min(size.width, size.height) < least ||
+      std::max(size.width, size.height) > most) {
+    throw InputError(
+        {"--size " + flags.size},
+        fmt::format("write a width and a height, such as 1920x1080, each from {} to {}", least,
+                    most));
   }
   return size;
 }

@@ -18,7 +18,7 @@ namespace {
 constexpr double seconds_between_polls = 0.25;
 constexpr double shortest_frame = 0.014;  // in seconds, for a driver that waits for no display
 constexpr float longest_frame = 0.1F;
-constexpr float longest_hold = 10;  // after which a key is taken to be stuck
+constexpr ImVec2 smallest_window{960, 540};  // in which the panels still work
 
 // Ending GLFW closes its windows too.
 struct Glfw {
@@ -92,23 +92,38 @@ void listen(GLFWwindow* window, WindowNews& news) {
 bool is_any_key_held() {
   for (int number = ImGuiKey_NamedKey_BEGIN; number < ImGuiKey_GamepadStart; ++number) {
     const auto key = static_cast<ImGuiKey>(number);
-    const ImGuiKeyData& state = *ImGui::GetKeyData(key);
-    if (state.Down && state.DownDuration < longest_hold && !ImGui::IsLRModKey(key)) return true;
+    if (ImGui::IsKeyDown(key) && !ImGui::IsLRModKey(key)) return true;
   }
   return false;
 }
 
-bool has_input() {
-  return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || is_any_key_held();
-}
+// Tells whether the mouse or the keys need a frame.
+class InputWatch {
+ public:
+  bool has_input(double now) {
+    // A held key types its letter again and again, which is news only to a text field.
+    ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+    const auto is_news = [](const ImGuiInputEvent& event) {
+      return event.Type != ImGuiInputEventType_Text || ImGui::GetIO().WantTextInput;
+    };
+    if (std::ranges::any_of(queue, is_news)) last_news_ = now;
+    if (!is_any_key_held()) return !queue.empty();
+    if (now - last_news_ < longest_hold) return true;
+    queue.clear();
+    return false;
+  }
+
+ private:
+  static constexpr double longest_hold = 10;  // in seconds, after which a key is taken to be stuck
+  double last_news_ = 0;
+};
 
 void follow_display_scale(GLFWwindow* window) {
   const float scale = display_scale_of(window);
   if (scale == px(1) && ImGui::GetFrameCount() > 0) return;
   set_display_scale(scale);
-  glfwSetWindowSizeLimits(window, static_cast<int>(px(smallest_window.width)),
-                          static_cast<int>(px(smallest_window.height)), GLFW_DONT_CARE,
-                          GLFW_DONT_CARE);
+  glfwSetWindowSizeLimits(window, static_cast<int>(px(smallest_window.x)),
+                          static_cast<int>(px(smallest_window.y)), GLFW_DONT_CARE, GLFW_DONT_CARE);
 }
 
 // Time asleep must not move a playhead or a zoom, but it does part two clicks.
@@ -169,11 +184,13 @@ void run_window(const std::filesystem::path& font_folder, const WindowContent& c
   ImGui::GetIO().ConfigInputTextCursorBlink = false;  // that would need frames
 
   int frames_owed = frames_to_settle;
+  InputWatch input;
   while (glfwWindowShouldClose(window) == GLFW_FALSE) {
     const double start = glfwGetTime();
     if (!news.dropped.empty()) content.take_files(std::exchange(news.dropped, {}));
+    const bool has_input = input.has_input(start);
     const bool has_news = std::exchange(news.needs_redrawing, false);
-    if (content.poll() != Polled::idle || has_news || has_input()) frames_owed = frames_to_settle;
+    if (content.poll() != Polled::idle || has_news || has_input) frames_owed = frames_to_settle;
 
     double pause = seconds_between_polls;
     if (frames_owed > 0 && glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_FALSE) {

@@ -9,12 +9,6 @@
 
 namespace stepcast {
 
-// In which the panels still work, on a display of ordinary density.
-constexpr struct {
-  int width = 960;
-  int height = 540;
-} smallest_window;
-
 // Gives the frame that has just been drawn, as the content of a PNG file.
 using TakePng = std::function<std::string()>;
 

@@ -43,7 +43,7 @@ TEST_CASE("a scenario replaces its own workload only when told, and its changes 
   at.robot.click("Save");
   at.robot.click("Replace");
   at.settle();
-  CHECK(open_input(path).scenario.workload.batch == 256 * 64);
+  CHECK(open_input(path).scenario.workload.batch == 16384);
   CHECK(at.step() == step);
 }
 

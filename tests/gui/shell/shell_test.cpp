@@ -84,12 +84,12 @@ TEST_CASE("nothing of the shell is cut off, at either density") {
     at.robot.press(chord);
     at.robot.draw_frames(2);
     CHECK_FALSE(at.robot.text("sheet").empty());
-    CHECK(faults_of_shell(at.robot) == "");
+    CHECK(faults_of_shell(at.robot).empty());
     at.robot.press(ImGuiKey_Escape);
   }
   for (const char* menu : {"Open", "Lessons", "Export"}) {
     at.robot.click(menu);
-    CHECK(faults_of_shell(at.robot) == "");
+    CHECK(faults_of_shell(at.robot).empty());
     at.robot.click_at({2, 2});
   }
 }
