@@ -43,7 +43,8 @@ void check_machine(const Exhibit& exhibit) {
 }
 
 void check_fit(const Robot& robot) {
-  CHECK(robot.faults() == "");
+  INFO(robot.faults());
+  CHECK(robot.faults().empty());
   CHECK_FALSE(robot.sees("…", "script"));
   CHECK_FALSE(robot.sees("…", "headline"));
 }
@@ -119,9 +120,10 @@ TEST_CASE("Each lesson has every part, computes its figures, and makes only true
   INFO(entry.name);
   for (const LessonStep& step : lesson.steps) {
     INFO(step.title);
-    CHECK(step.warnings == std::vector<std::string>());
+    CAPTURE(step.warnings, typed_figure(words_of(step)));
+    CHECK(step.warnings.empty());
     CHECK((step.quiz || !step.claims.empty()));
-    CHECK(typed_figure(words_of(step)) == "");
+    CHECK(typed_figure(words_of(step)).empty());
     for (const SharedExhibit& exhibit : step.shown) check_machine(*exhibit);
   }
   const auto has = [&](auto part) { return std::ranges::any_of(lesson.steps, part); };

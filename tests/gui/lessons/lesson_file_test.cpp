@@ -67,7 +67,8 @@ TEST_CASE("A lesson needs a known format and a step") {
 
 TEST_CASE("A false claim is shown with its line and its figures, and the lesson still opens") {
   const TeachersFolder folder;
-  RobotInClass in(folder.lesson(first_step + std::string("    claims: [before.kernels = 3]\n")));
+  const RobotInClass in(
+      folder.lesson(first_step + std::string("    claims: [before.kernels = 3]\n")));
   CHECK(in.robot.sees("mine.yaml:9: warning: \"before.kernels = 3\" does not hold: it says 2 = 3"));
   CHECK(in.robot.faults().empty());
 }
