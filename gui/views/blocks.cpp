@@ -32,6 +32,7 @@ class BlockPainter {
     const double seat_height =
         (area_.bottom - area_.top) / (shown_.y.most - shown_.y.least) / layout_.seats_per_sm();
     const std::int64_t together = std::llround(std::ceil(px(2) / seat_height));
+    row_height_ = seat_height * real(together);
     const std::int64_t first = std::max<std::int64_t>(seat_at(shown_.y.least) - 1, 0);
     const std::int64_t last = std::min<std::int64_t>(seat_at(shown_.y.most) + 1, seats);
     for (std::int64_t seat = first - first % together; seat < last; seat += together)
@@ -57,9 +58,8 @@ class BlockPainter {
 
     // An SM's seats touch, and a wider gap parts it from the next.
     Box box{.top = top_of(first), .bottom = top_of(last)};
-    const float height = box.bottom - box.top;
-    if (height >= px(3)) box.bottom -= 1;
-    if (height >= px(6) && last % layout_.seats_per_sm() == 0) box.bottom -= px(2);
+    if (row_height_ >= px(3)) box.bottom -= 1;
+    if (row_height_ >= px(6) && last % layout_.seats_per_sm() == 0) box.bottom -= px(2);
 
     const Nanoseconds limit = std::min(until_, to_nanoseconds({shown_.x.most}));
     auto block = std::ranges::upper_bound(*seat, from_, {}, &PlacedBlock::end);
@@ -77,9 +77,9 @@ class BlockPainter {
 
   void paint_block(Box box, const PlacedBlock& block, bool is_odd) const {
     const bool is_running = block.end > until_;
-    const Colour hue = side_ == Side::forecast ? palette().sky : palette().blue;
+    const Colour hue = side_ == Side::forecast ? palette().accent : palette().blue;
     const Colour colour = is_running ? palette().orange : hue;
-    if (box.bottom - box.top >= px(6)) {
+    if (row_height_ >= px(9)) {
       paint_box(box, {.colour = colour}, side_);
       return;
     }
@@ -104,6 +104,7 @@ class BlockPainter {
   Nanoseconds from_;
   Nanoseconds until_;
   Nanoseconds grain_;
+  double row_height_{};  // before rounding, so that all rows look alike
 };
 
 std::string heading_of(const BlockLayout& layout, std::optional<Nanoseconds> now) {

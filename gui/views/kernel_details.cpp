@@ -60,7 +60,8 @@ void draw_formula(const Op& op, const Cost& cost, const Gpu& gpu, bool is_estima
                                       palette().control_hovered);
   write_break();
   write_note(formula.rule);
-  if (is_estimate) write_note("The forecast keeps the recorded time, and scales it by this model.");
+  if (is_estimate)
+    write_note("The forecast starts from the recorded time, and uses the model only for changes.");
   if (!formula.shape.empty()) write_note(formula.shape);
 }
 

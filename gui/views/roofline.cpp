@@ -68,11 +68,10 @@ void paint_roof(const RooflineData& data, const Gpu& gpu, const PlotRange& shown
     return std::pair{place_in_plot(std::min(from, to), std::min(from, to) * bandwidth),
                      place_in_plot(to, top)};
   };
-  const double fastest =
-      std::max({gpu.hbm_bandwidth, gpu.l2_bandwidth, gpu.shared_bandwidth}).value;
+  const Bandwidth fastest = std::max({gpu.hbm_bandwidth, gpu.l2_bandwidth, gpu.shared_bandwidth});
   const auto level_of = [&](DType dtype) {
     const double rate = peak_rate(dtype, gpu).value;
-    const double from = std::min(std::max(rate / fastest, shown.x.least), shown.x.most);
+    const double from = std::min(std::max(rate / fastest.value, shown.x.least), shown.x.most);
     return std::pair{place_in_plot(from, rate), place_in_plot(shown.x.most, rate)};
   };
 

@@ -87,7 +87,8 @@ double sweep_number_in(std::string_view value, SweepUnit unit) {
   if (unit == SweepUnit::factor && text.ends_with('x')) text.pop_back();
   double number = NAN;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  if (end != text.data() + text.size() || !(number == 0 || (number >= 1e-9 && number <= 1e15)))
+  const bool is_in_range = number == 0 || (number >= 1e-9 && number <= 1e15);
+  if (end != text.data() + text.size() || !is_in_range)
     refuse(
         fmt::format(R"("{}" is not a number to sweep; write e.g. "1, 2, 4" or "1 to 16")", value));
   return number;
