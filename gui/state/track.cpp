@@ -25,6 +25,10 @@ std::vector<Fold> Track::visible(Interval range, Nanoseconds grain) const {
     }
     const Nanoseconds cell_end = rounded_up(own.end, grain);
     const std::size_t end = reach_.first_after(cell_end, first);
+    if (end == first + 1 && 4 * own.length().count >= grain.count) {  // it can keep its own place
+      folds.push_back({own, &blocks_[first++], Share{1}});
+      continue;
+    }
     const Nanoseconds free_from = first > 0 ? reach_[first - 1] : cell_end - grain;
     const Interval cell{std::min(own.start, std::max(cell_end - grain, free_from)),
                         end < blocks_.size() ? std::min(own_part(end).start, cell_end) : cell_end};

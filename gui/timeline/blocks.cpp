@@ -100,16 +100,27 @@ class BlockPainter {
     paint_box(box, swatch, is_outlined_ ? Side::forecast : Side::reference);
     if (!is_labelled_ || box.width() < px(40)) return;
 
-    const std::string_view name =
-        block.is_gap() ? swatch.label : timeline_.names[timeline_.events[block.event].name];
-    // Of "layers.3.linear/backward.weight", the colour already tells what follows the slash.
-    const std::string_view owner = name.substr(0, name.find('/'));
     const std::string time = to_text(block.length());
-    const std::string both = std::string(name) + "  " + time;
-    for (const std::string_view label :
-         {std::string_view(both), name, owner, std::string_view(time)}) {
+    for (const std::string& label :
+         {name_of(block) + "  " + time, name_of(block), brief_name_of(block), time}) {
       if (try_label(label, box, swatch)) return;
     }
+  }
+
+  std::string name_of(const Block& block) const {
+    return block.is_gap() ? std::string(label_of(block.cause))
+                          : timeline_.names[timeline_.events[block.event].name];
+  }
+
+  // A kernel's colour tells what follows the slash in "layers.3.linear/backward.weight". In
+  // "batch/prepare" or "loss.read/sync", that is the part that matters.
+  std::string brief_name_of(const Block& block) const {
+    if (block.is_gap()) return "idle  " + to_text(block.length());
+    const std::string name = name_of(block);
+    const EventKind kind = timeline_.events[block.event].kind;
+    const bool is_of_kernel =
+        kind == EventKind::kernel || kind == EventKind::launch_call || kind == EventKind::dispatch;
+    return is_of_kernel ? name.substr(0, name.find('/')) : name.substr(name.find('/') + 1);
   }
 
   bool try_label(std::string_view label, Box box, Swatch swatch) const {

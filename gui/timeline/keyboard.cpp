@@ -11,13 +11,12 @@ constexpr double zoom_per_second = 12;
 constexpr double screens_per_second = 1;
 constexpr float tap = 0.06F;  // the seconds that the briefest press counts for
 
+bool is_tapped(ImGuiKey key) { return ImGui::IsKeyPressed(key, /*repeat=*/false); }
+
 // For how many seconds of this frame one of the keys was down.
 float time_held(std::initializer_list<ImGuiKey> keys, TimeView& view) {
-  const auto is_new = [](ImGuiKey key) {
-    return key != ImGuiKey_None && ImGui::IsKeyPressed(key, /*repeat=*/false);
-  };
-  const auto is_down = [](ImGuiKey key) { return key != ImGuiKey_None && ImGui::IsKeyDown(key); };
-  if (std::ranges::any_of(keys, is_new)) {
+  const auto is_down = [](ImGuiKey key) { return ImGui::IsKeyDown(key); };
+  if (std::ranges::any_of(keys, is_tapped)) {
     view.remember();
     return tap;
   }
@@ -26,16 +25,13 @@ float time_held(std::initializer_list<ImGuiKey> keys, TimeView& view) {
 }
 
 // Returns whether the view moved.
-bool zoom_and_pan(TimelineState& state, Nanoseconds pivot) {
-  TimeView& view = state.view;
-  // A lesson turns its pages with the arrows.
-  const auto arrow = [&](ImGuiKey key) { return state.is_plain ? ImGuiKey_None : key; };
+bool zoom_and_pan(TimeView& view, Nanoseconds pivot) {
   const MovementKeys keys = movement_keys();
   const float in =
-      time_held({keys.w, ImGuiKey_Equal, ImGuiKey_KeypadAdd, arrow(ImGuiKey_UpArrow)}, view) -
-      time_held({keys.s, ImGuiKey_Minus, ImGuiKey_KeypadSubtract, arrow(ImGuiKey_DownArrow)}, view);
-  const float later = time_held({keys.d, arrow(ImGuiKey_RightArrow)}, view) -
-                      time_held({keys.a, arrow(ImGuiKey_LeftArrow)}, view);
+      time_held({keys.w, ImGuiKey_Equal, ImGuiKey_KeypadAdd, ImGuiKey_UpArrow}, view) -
+      time_held({keys.s, ImGuiKey_Minus, ImGuiKey_KeypadSubtract, ImGuiKey_DownArrow}, view);
+  const float later = time_held({keys.d, ImGuiKey_RightArrow}, view) -
+                      time_held({keys.a, ImGuiKey_LeftArrow}, view);
   if (in != 0) view.zoom(std::pow(zoom_per_second, in), pivot);
   if (later != 0) view.pan(view.range().length() * (later * screens_per_second));
   return in != 0 || later != 0;
@@ -96,9 +92,8 @@ void follow_keys(Study& study, TimelineState& state, Nanoseconds pivot) {
   const ImGuiIO& io = ImGui::GetIO();
   if (!are_timeline_keys_free() || io.KeyCtrl || io.KeyAlt || io.KeySuper) return;
   // On some layouts a movement key is also one of those below, such as Dvorak's comma.
-  if (zoom_and_pan(state, pivot)) return;
+  if (zoom_and_pan(state.view, pivot)) return;
 
-  const auto is_tapped = [](ImGuiKey key) { return ImGui::IsKeyPressed(key, /*repeat=*/false); };
   if (is_tapped(ImGuiKey_Home)) go_home(state.view);
   if (is_tapped(ImGuiKey_F)) fit_selection(study, state);
   if (is_tapped(ImGuiKey_Escape)) clear(study, state);

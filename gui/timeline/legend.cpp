@@ -23,14 +23,16 @@ std::vector<Swatch> swatches_of_events(const Study& study) {
   return swatches;
 }
 
-// The longest first.
+// The longest first, and none that is too brief to see.
 std::vector<Swatch> swatches_of_gaps(const Study& study) {
   EnumMap<Part, Seconds> times;
+  Seconds whole;
   for (const Side side : values_of<Side>()) {
     const Chart* chart = chart_on(study, side);
     if (chart == nullptr || chart->main_stream == none) continue;
     const std::optional<Breakdown>& breakdown = study.run(side)->breakdown;
     if (!breakdown) continue;
+    whole += breakdown->step;
     for (const Part part : values_of<Part>()) times[part] += breakdown->parts[part];
   }
 
@@ -38,7 +40,7 @@ std::vector<Swatch> swatches_of_gaps(const Study& study) {
   std::ranges::stable_sort(parts, std::greater{}, [&](Part part) { return times[part]; });
   std::vector<Swatch> swatches;
   for (const Part part : parts) {
-    if (!is_idle(part) || times[part].value <= 0) continue;
+    if (!is_idle(part) || times[part] <= whole * 0.002) continue;
     swatches.push_back(swatch_of(part));
     // Only the first need say "idle: ".
     std::string_view& label = swatches.back().label;

@@ -12,7 +12,9 @@ std::vector<Box> bars_of(const TimelineScene& scene, const TimelineRow& row) {
   const Chart& chart = scene.chart(row.side);
   const TimeAxis axis = scene.axis_of(row.side);
   const float least = std::round(px(2));  // so that one kernel shows beside a thousand
-  const float each = (row.bottom - row.top - least) / static_cast<float>(scene.deepest_queue());
+  // A starved GPU's queue of one or two should not look full.
+  const int full = std::max(scene.deepest_queue(), 10);
+  const float each = (row.bottom - row.top - least) / static_cast<float>(full);
 
   std::vector<Box> bars;
   for (const QueueLevel& level :

@@ -61,11 +61,9 @@ std::optional<Spot> TimelineScene::spot_at(ImVec2 place) const {
 }
 
 int TimelineScene::deepest_queue() const {
-  int deepest = 1;
-  for (const Side side : values_of<Side>()) {
-    if (const Chart* own = chart_on(study, side))
-      deepest = std::max(deepest, own->queue.most_in(own->steps));
-  }
+  int deepest = 0;
+  for (const TimelineRow& row : groups.back().rows)
+    deepest = std::max(deepest, chart(row.side).queue.most_in(chart(row.side).steps));
   return deepest;
 }
 

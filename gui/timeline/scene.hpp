@@ -29,7 +29,7 @@ struct TimelineScene {
   // The one on top, if the sides are overlaid.
   const TimelineRow* row_at(float y) const;
   std::optional<Spot> spot_at(ImVec2 place) const;
-  // The deepest that either queue gets, which is the top of both their rows.
+  // The deepest that either queue gets. There must be rows for one.
   int deepest_queue() const;
 };
 

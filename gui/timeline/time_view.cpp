@@ -3,7 +3,8 @@
 namespace stepcast {
 namespace {
 
-constexpr Nanoseconds shortest_view{1000};
+constexpr Nanoseconds shortest_home{10};
+constexpr Nanoseconds shortest_view{1000};  // unless home is shorter
 constexpr double margin = 0.03;
 constexpr std::size_t most_remembered = 100;
 
@@ -14,7 +15,7 @@ Interval with_margin(Interval range) {
 }  // namespace
 
 void TimeView::set_bounds(Interval home, Interval content) {
-  home_ = with_margin({home.start, std::max(home.end, home.start + shortest_view)});
+  home_ = with_margin({home.start, std::max(home.end, home.start + shortest_home)});
   content_ = {.start = std::min(content.start, home_.start),
               .end = std::max(content.end, home_.end)};
   if (now_.follows_home) {
@@ -74,8 +75,9 @@ void TimeView::go_back() {
 }
 
 Nanoseconds TimeView::allowed_length(double wanted) const {
-  return {std::llround(
-      std::clamp(wanted, real(shortest_view.count), 1.25 * real(content_.length().count)))};
+  const Nanoseconds shortest = std::min(shortest_view, home_.length());
+  return {
+      std::llround(std::clamp(wanted, real(shortest.count), 1.25 * real(content_.length().count)))};
 }
 
 void TimeView::centre_on(Interval range, Nanoseconds length) {

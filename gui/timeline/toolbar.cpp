@@ -38,14 +38,17 @@ void draw_pairing_controls(const Study& study, TimelineState& state) {
   hint("Line the two sides up at the selected event, and not at the step's start.");
 }
 
-// Why the reference should be read with care, or nothing.
+// Why the rows should be read with care, or nothing.
 std::string caution_of(const Study& study) {
   const Run* reference = study.run(Side::reference);
-  if (reference == nullptr) return "";
-  if (reference->chart.tracks.empty()) return "The capture has no timeline.";
-  return study.is_stale()
-             ? fmt::format("Stale: {} with other settings", study.label(Side::reference))
-             : "";
+  if (reference != nullptr && reference->chart.tracks.empty())
+    return "The capture has no timeline.";
+  if (study.is_stale())
+    return fmt::format("Stale: {} with other settings", study.label(Side::reference));
+  const Chart& chart = study.forecast_run().chart;
+  const bool lacks_calls =
+      std::ranges::all_of(chart.samples, [&](EventId id) { return chart.events[id].on_gpu(); });
+  return lacks_calls ? "The CPU is too far ahead to be shown." : "";
 }
 
 std::string count_text(const Study& study, const EventSearch& search) {

@@ -187,8 +187,9 @@ TEST_CASE("a capture with no timeline says so, and the forecast is drawn alone")
 TEST_CASE("work that is all on the CPU has no rows for the GPU") {
   Choices choices;
   choices.set("experiment.device", "cpu");
-  RobotAtTimeline at(open_source(example_path("experiments/one-add.yaml")), choices);
+  const RobotAtTimeline at(open_source(example_path("experiments/one-add.yaml")), choices);
   CHECK(at.robot.sees("CPU predicted"));
+  CHECK(at.view().length() < at.study.forecast_run().chart.cycle.length() * 3);
   CHECK_FALSE(at.robot.sees("GPU"));
   CHECK_FALSE(at.robot.sees("Queue"));
 }
