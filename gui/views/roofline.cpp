@@ -19,6 +19,10 @@ Colour colour_of(MemoryLevel level) {
   return colours[level];
 }
 
+ImVec2 between(ImVec2 from, ImVec2 to, float share) {
+  return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
+}
+
 void paint_ceiling(ImVec2 from, ImVec2 to, bool is_heavy, Colour colour) {
   paint_plot_line(from, to, faded(colour, is_heavy ? 1 : 0.6F), is_heavy ? 2 : 1);
 }
@@ -30,7 +34,7 @@ void label_ceiling(ImVec2 from, ImVec2 to, std::string_view text, Colour colour,
   std::array<ImVec2, tries> places;
   for (int i = 0; i < tries; ++i) {
     const float share = (static_cast<float>(i) + 0.5F) / tries;
-    places.at(i) = {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
+    places.at(i) = between(from, to, share);
   }
   labels.write_at(places, text, colour);
 }
@@ -97,11 +101,9 @@ void paint_roof(const RooflineData& data, const Gpu& gpu, const PlotRange& shown
     const std::string text = ceiling_text(level, gpu);
     const EnumMap<MemoryLevel, float> sides{{1, 0, -1}};
     const float aside = sides[level] * (width_of(text, font::caption) / 2 + px(14));
-    const auto at = [&](float share) {
-      return ImVec2{std::lerp(from.x, to.x, share) + aside, std::lerp(from.y, to.y, share)};
-    };
     const EnumMap<MemoryLevel, float> starts{{0.12F, 0.4F, 0.85F}};
-    label_ceiling(at(starts[level]), at(1), text, colour_of(level), labels);
+    const ImVec2 start = between(from, to, starts[level]);
+    label_ceiling({start.x + aside, start.y}, {to.x + aside, to.y}, text, colour_of(level), labels);
   }
   labels.write_in_corner({1, 1}, "products");
 }
