@@ -38,7 +38,7 @@ class SortedTimes {
   }
 
  private:
-  static constexpr std::size_t page = 32;
+  static constexpr std::size_t page = 16;
 
   std::vector<Nanoseconds> all_;
   std::vector<Nanoseconds> page_ends_;

@@ -52,6 +52,10 @@ const Block* Track::block_at(Nanoseconds time, Nanoseconds slack) const {
   return nearest;
 }
 
+std::size_t Track::count_in(Interval range) const {
+  return reach_.first_after(range.end) - reach_.first_after(range.start);
+}
+
 Nanoseconds Track::covered_in(Interval range) const {
   return covered_by(range.end) - covered_by(range.start);
 }

@@ -37,6 +37,8 @@ class Track {
   // The block at `time`, or else the nearest within `slack`.
   const Block* block_at(Nanoseconds time, Nanoseconds slack = {}) const;
 
+  // How many blocks end in the range.
+  std::size_t count_in(Interval range) const;
   // How much of the range the blocks cover.
   Nanoseconds covered_in(Interval range) const;
 

@@ -25,7 +25,10 @@ void veil_all_but(const Track& marks, const TimelineRow& row, const TimeAxis& ax
     veil(row, lit.right, x, 0.78F);
     lit.left = x;
   };
-  for (const Fold& fold : marks.visible(axis.range, axis.time_across(fold_width()))) {
+  // Marks that are thousands to a row can only be shown roughly, and each fold of them is a search.
+  const std::size_t in_view = marks.count_in(axis.range);
+  const float grain = (in_view > 2000 ? 4.0F : 1.0F) * fold_width();
+  for (const Fold& fold : marks.visible(axis.range, axis.time_across(grain))) {
     const Box box = box_of(fold, row, axis);
     if (std::floor(box.left) > lit.right + 1) move_on_to(std::floor(box.left));
     lit.right = std::max(std::ceil(box.right), lit.left + 1);
