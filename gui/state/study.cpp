@@ -115,7 +115,8 @@ void Study::hold_against(Reference reference) {
 
 std::string_view Study::label(Side side) const {
   if (side == Side::reference) return label(reference());
-  return reference() == Reference::baseline ? "what-if" : "predicted";
+  const Run* held = run(Side::reference);
+  return held != nullptr && held->provenance == Provenance::forecast ? "what-if" : "predicted";
 }
 
 std::string_view Study::label(Reference reference) const {

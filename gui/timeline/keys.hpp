@@ -11,7 +11,7 @@ struct KeyHelp {
   std::string_view action;
 };
 
-/// What the timeline does for each key and gesture, for the help sheet.
+// What the timeline does for each key and gesture, for the help sheet.
 inline std::span<const KeyHelp> timeline_keys() {
   static constexpr auto keys = std::to_array<KeyHelp>({
       {"W S, + -, Up Down", "Zoom in or out"},
