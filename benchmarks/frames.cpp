@@ -16,7 +16,6 @@ namespace stepcast {
 namespace {
 
 constexpr int repeats = 101;
-constexpr const char* workload_path = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
 
 enum class Extra { nothing, arrows, search, path, hover, selection, all };
 constexpr auto names_of(Extra /*tag*/) {
@@ -58,10 +57,10 @@ class LongJob : public Subject {
 };
 
 // It shows a what-if against its baseline, and each has that many events.
-Desk desk_of(std::size_t events) {
-  Source source = open_source(workload_path);
+Desk desk_of(const std::string& example, std::size_t events, std::vector<Setting> settings = {}) {
+  Source source = open_source(STEPCAST_SOURCE_DIR "/examples/" + example);
   source.subject = std::make_shared<LongJob>(source.subject, events);
-  return Desk(source, {parse_changes(std::vector<std::string>{"host=2x"})});
+  return Desk(source, {{.host_speed = 2}, {.settings = std::move(settings)}});
 }
 
 void draw_frame(Desk& desk) {
@@ -116,13 +115,8 @@ void compare_frames(Desk& few, Desk& many) {
              median(long_times) / median(short_times));
 }
 
-void time_frames() {
-  Desk few = desk_of(10'000);
-  Desk many = desk_of(1'000'000);
-  fmt::print(
-      "A frame at 1280x720, with 10,000 and with 1,000,000 events on each of two sides.\n"
-      "Each entry is the two medians in ms, and their ratio.\n{:<10}",
-      "in view");
+void time_zooms(Desk& few, Desk& many) {
+  fmt::print("{:<10}", "in view");
   for (const Extra extra : values_of<Extra>()) fmt::print(" {:>16}", name_of(extra));
   for (int fraction = 1; fraction <= 1'000'000; fraction *= 10) {
     fmt::print("\n1/{:<8}", fraction);
@@ -132,6 +126,35 @@ void time_frames() {
       compare_frames(few, many);
     }
   }
+  fmt::print("\n");
+}
+
+void time_plots(Desk& few, Desk& many) {
+  for (const View view : {View::roofline, View::errors}) {
+    for (Desk* desk : {&few, &many}) {
+      desk->views.shown = view;
+      set_up(*desk, 1, Extra::all);
+    }
+    fmt::print("{:<10}", name_of(view));
+    compare_frames(few, many);
+    fmt::print("\n");
+  }
+}
+
+void time_frames(std::string_view title, Desk few, Desk many) {
+  fmt::print("\n{}\n", title);
+  time_zooms(few, many);
+  time_plots(few, many);
+}
+
+void time_frames() {
+  fmt::print(
+      "A frame at 1280x720, with 10,000 and with 1,000,000 events on each of two sides.\n"
+      "Each entry is the two medians in ms, and their ratio.\n");
+  time_frames("Many steps", desk_of("mlp.yaml", 10'000), desk_of("mlp.yaml", 1'000'000));
+  time_frames("A few steps, of 1,000 and of 100,000 kernels",
+              desk_of("experiments/sums.yaml", 10'000, {{"experiment.count", "1000"}}),
+              desk_of("experiments/sums.yaml", 1'000'000, {{"experiment.count", "100000"}}));
   fmt::print("\n");
 }
 
