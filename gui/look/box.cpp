@@ -56,23 +56,24 @@ void paint_box(Box box, Swatch swatch, Side side) {
   if (swatch.hatched) hatch(box, faded(swatch.colour, 0.5F));
 }
 
-void label_box(Box box, Swatch swatch, Side side, std::initializer_list<std::string_view> labels) {
-  const float padding = px(5);
-  for (const std::string_view label : labels) {
-    const float width = width_of(label, font::caption);
-    if (width + 2 * padding > box.width()) continue;
+void label_box(Box box, Swatch swatch, Side side, std::initializer_list<std::string_view> labels,
+               Font font) {
+  const auto fits = [&](std::string_view label) {
+    return width_of(label, font) + px(10) <= box.width();
+  };
+  const auto* label = std::ranges::find_if(labels, fits);
+  if (label == labels.end()) return;
 
-    const float left = box.left + (box.width() - width) / 2;
-    if (swatch.hatched) {  // stripes behind letters are hard to read
-      ImGui::GetWindowDrawList()->AddRectFilled({left - px(4), box.middle() - px(8)},
-                                                {left + width + px(4), box.middle() + px(8)},
-                                                palette().card, px(3));
-    }
-    const bool on_colour = side == Side::reference && !swatch.hatched;
-    paint_text({left, box.middle()}, label, font::caption,
-               on_colour ? palette().ink : palette().text);
-    return;
+  const float width = width_of(*label, font);
+  const float left = box.left + (box.width() - width) / 2;
+  if (swatch.hatched) {  // stripes behind letters are hard to read
+    const float half_height = std::min(px(font.size / 2 + 1), (box.bottom - box.top) / 2 - 1);
+    ImGui::GetWindowDrawList()->AddRectFilled({left - px(4), box.middle() - half_height},
+                                              {left + width + px(4), box.middle() + half_height},
+                                              palette().card, px(3));
   }
+  const bool on_colour = side == Side::reference && !swatch.hatched;
+  paint_text({left, box.middle()}, *label, font, on_colour ? palette().ink : palette().text);
 }
 
 void legend_entry(Swatch swatch, Side side, bool starts_line) {

@@ -75,7 +75,7 @@ bool button(std::string_view label, const ButtonLook& look) {
 
 bool toggle(std::string_view label, bool& is_on) {
   const bool is_pressed = button(label, {is_on ? Emphasis::chosen : Emphasis::plain});
-  is_on ^= is_pressed;
+  if (is_pressed) is_on = !is_on;
   return is_pressed;
 }
 
@@ -83,7 +83,7 @@ bool checkbox(std::string_view label, bool& is_on) {
   const float side = std::round(px(14));
   const float indent = side + px(6);
   const bool is_pressed = pressable(label, {indent + width_of(label, font::caption), px(18)});
-  is_on ^= is_pressed;
+  if (is_pressed) is_on = !is_on;
 
   const Box box = last_item_box();
   const float top = std::round(box.middle() - side / 2);

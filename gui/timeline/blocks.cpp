@@ -97,14 +97,13 @@ class BlockPainter {
   void paint_block(const Block& block, Swatch swatch) const {
     const Box box = box_of(block, row_, axis_);
     clear_ground({std::round(box.left), box.top, std::round(box.right), box.bottom});
-    paint_box(box, swatch, is_outlined_ ? Side::forecast : Side::reference);
+    const Side look = is_outlined_ ? Side::forecast : Side::reference;
+    paint_box(box, swatch, look);
     if (!is_labelled_ || box.width() < px(40)) return;
 
     const std::string time = to_text(block.length());
-    for (const std::string& label :
-         {name_of(block) + "  " + time, name_of(block), brief_name_of(block), time}) {
-      if (try_label(label, box, swatch)) return;
-    }
+    label_box(box, swatch, look,
+              {name_of(block) + "  " + time, name_of(block), brief_name_of(block), time}, font_);
   }
 
   std::string name_of(const Block& block) const {
@@ -121,21 +120,6 @@ class BlockPainter {
     const bool is_of_kernel =
         kind == EventKind::kernel || kind == EventKind::launch_call || kind == EventKind::dispatch;
     return is_of_kernel ? name.substr(0, name.find('/')) : name.substr(name.find('/') + 1);
-  }
-
-  bool try_label(std::string_view label, Box box, Swatch swatch) const {
-    const float width = width_of(label, font_);
-    if (width + px(10) > box.width()) return false;
-    const float left = box.left + (box.width() - width) / 2;
-    if (swatch.hatched) {  // stripes behind letters are hard to read
-      const float half_height = std::min(px(font_.size / 2 + 1), (box.bottom - box.top) / 2 - 1);
-      fill_box({left - px(4), box.middle() - half_height, left + width + px(4),
-                box.middle() + half_height},
-               palette().card, px(3));
-    }
-    const bool is_on_colour = !is_outlined_ && !swatch.hatched;
-    paint_text({left, box.middle()}, label, font_, is_on_colour ? palette().ink : palette().text);
-    return true;
   }
 
   const Timeline& timeline_;

@@ -1,13 +1,10 @@
 #include "model/cost/cost.hpp"
 
-#include <fmt/format.h>
-
 #include "model/cost/block_schedule.hpp"
 #include "model/cost/formulas.hpp"
 #include "model/cost/product.hpp"
 #include "model/cost/streaming.hpp"
 #include "model/overloaded.hpp"
-#include "model/text/quantity_text.hpp"
 
 namespace stepcast {
 
@@ -46,36 +43,6 @@ Cost cost_of(const Op& op, const Gpu& gpu, const Conditions& conditions) {
       },
       [&](const auto& work) { return streaming_cost(kernel_of(work, op, gpu), gpu, conditions); }};
   return std::visit(cost_work, op.work);
-}
-
-std::vector<std::string> explain(const Cost& cost) {
-  std::vector<std::string> lines;
-  const auto add_term = [&](Limiter limiter, auto work) {
-    if (cost.terms[limiter].value == 0) return;
-    lines.push_back(fmt::format("{}: {}{}", name_of(limiter),
-                                work.value > 0 ? to_text(work) + " in " : "",
-                                to_text(cost.terms[limiter])));
-  };
-  add_term(Limiter::startup, Bytes{});
-  add_term(Limiter::compute, cost.flops);
-  add_term(Limiter::hbm, cost.hbm_traffic);
-  add_term(Limiter::l2, cost.l2_traffic);
-  add_term(Limiter::shared, cost.shared_traffic);
-  add_term(Limiter::latency, Bytes{});
-
-  if (const auto& occupancy = cost.occupancy) {
-    lines.push_back(fmt::format("{:.0f} blocks, {} on an SM at once: {:.1f} waves",
-                                occupancy->blocks, occupancy->resident, occupancy->waves));
-  }
-  if (const auto& tiling = cost.tiling) {
-    lines.push_back(
-        fmt::format("tiles of {}×{}{}", tiling->rows, tiling->columns,
-                    tiling->splits > 1 ? fmt::format(", k split {} ways", tiling->splits) : ""));
-  }
-  if (cost.clock.value < 0.99) {
-    lines.push_back(fmt::format("the power limit leaves {} of the rate", to_text(cost.clock)));
-  }
-  return lines;
 }
 
 }  // namespace stepcast

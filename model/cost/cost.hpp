@@ -75,7 +75,4 @@ Seconds power_drawn(const Cost& cost, const Gpu& gpu);
 // The share of L2 that is dirty after a kernel.
 Share dirty_after(Bytes read, Bytes written, const Misses& misses, const Gpu& gpu);
 
-// The terms as lines of text, such as "hbm: 128 MiB in 43.4 µs".
-std::vector<std::string> explain(const Cost& cost);
-
 }  // namespace stepcast

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "model/cost/block_schedule.hpp"
+#include "model/cost/formulas.hpp"
 #include "model/text/counted.hpp"
 #include "model/text/quantity_text.hpp"
 
@@ -162,9 +163,8 @@ Formula formula_of(const Op& op, const Cost& cost, const Gpu& gpu) {
 }
 
 FlopRate peak_rate(DType dtype, const Gpu& gpu) {
-  const EnumMap<DType, FlopRate> rates{
-      {gpu.fp32_rate, gpu.tf32_rate, gpu.bf16_rate, gpu.fp16_rate, gpu.fp8_rate}};
-  return rates[dtype].value > 0 ? rates[dtype] : gpu.fp32_rate;
+  const FlopRate on_tensor_cores = tensor_rate(dtype, gpu);
+  return on_tensor_cores.value > 0 ? on_tensor_cores : gpu.fp32_rate;
 }
 
 std::string_view label_of(Limiter limiter) {

@@ -35,11 +35,10 @@ std::array<Eigen::Matrix3d, 3> colour_blindnesses() {
 
 // CIELAB, in which a distance of 2.3 is just noticeable.
 Eigen::Vector3d lab_of(const Eigen::Vector3d& light) {
-  const Eigen::Matrix3d to_share_of_white{
-      {0.434, 0.376, 0.190}, {0.213, 0.715, 0.072}, {0.018, 0.109, 0.873}};
-  const Eigen::Vector3d f = (to_share_of_white * light.cwiseMax(0)).unaryExpr([](double share) {
-    return std::cbrt(share);
-  });
+  const Eigen::Matrix3d to_xyz{
+      {0.4124, 0.3576, 0.1805}, {0.2126, 0.7152, 0.0722}, {0.0193, 0.1192, 0.9505}};
+  const Eigen::Vector3d white = to_xyz.rowwise().sum();
+  const Eigen::Vector3d f = (to_xyz * light.cwiseMax(0)).cwiseQuotient(white).array().pow(1.0 / 3);
   return {116 * f.y() - 16, 500 * (f.x() - f.y()), 200 * (f.y() - f.z())};
 }
 
@@ -94,7 +93,7 @@ TEST_CASE("text that is too long is shortened between letters, and shows whole u
 }
 
 TEST_CASE("the robot notices text that is cut off") {
-  Robot robot(
+  const Robot robot(
       [] { backdrop([] { card("narrow", {60, 60}, [] { write("far too long for it"); }); }); });
   CHECK(robot.faults().find("far too long") != std::string::npos);
 }

@@ -169,7 +169,8 @@ TEST_CASE("nothing is cut off at 1280×720, on an ordinary display or a dense on
               {.size = {1280 * scale, 720 * scale}, .scale = scale});
   robot.wait();
   CAPTURE(scale, desk.study.source().name());
-  CHECK(robot.faults({"views", "details"}) == "");
+  INFO(robot.faults({"views", "details"}));
+  CHECK(robot.faults({"views", "details"}).empty());
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "model/cost/formula_text.hpp"
+#include "model/text/quantity_text.hpp"
 #include "tests/model/cost/costing.hpp"
 
 namespace stepcast {
@@ -107,13 +109,13 @@ TEST_CASE("a generic op takes the longer of its bytes and its FLOPs") {
 }
 
 TEST_CASE("a cost explains itself by its terms, its waves and its tiles") {
-  const std::vector<std::string> lines =
-      explain(cost_of(product(2048, 2048, 4096), round_ampere()));
-  REQUIRE(lines.size() > 4);
-  CHECK(lines[0] == "startup: 2.00 µs");
-  CHECK(lines[1] == "compute: 34.4 GFLOP in 68.7 µs");
-  CHECK(lines[lines.size() - 2] == "128 blocks, 1 on an SM at once: 1.0 waves");
-  CHECK(lines.back() == "tiles of 256×128");
+  const Op op = product(2048, 2048, 4096);
+  const Formula formula = formula_of(op, cost_of(op, round_ampere()), round_ampere());
+  REQUIRE(formula.terms.size() > 2);
+  CHECK(to_text(formula.terms[0].time) == "2.00 µs");
+  CHECK(formula.terms[1].working == "34.4 GFLOP ÷ 500 TFLOP/s");
+  CHECK(to_text(formula.terms[1].time) == "68.7 µs");
+  CHECK(formula.shape == "128 blocks, 1 on an SM at once: 1.0 waves. Tiles of 256×128.");
 }
 
 }  // namespace
