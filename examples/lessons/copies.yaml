@@ -45,7 +45,7 @@ steps:
       outcome: pinned
       reason: >-
         The copy is faster, but it stands in the same queue as the kernels. A queue runs one thing
-        at a time, so they still pause for {pinned.parts.copies}.
+        at a time, so they still pause for {pinned.step - pinned.parts.kernels}.
     claims:
       - pinned.cpu.copy_call < 20 us
 

@@ -18,7 +18,7 @@ scenarios:
     set: [pipeline.prepare=3ms, pipeline.nan_check=thread]
   real_reading: {label: Printing the loss, capture: captures/loop-read.json.gz}
   real_quiet: {label: Never reading, capture: captures/loop.json.gz}
-  real_branch: {label: NaN check by if, capture: captures/loop-nan-blocking.json.gz}
+  real_branch: {label: NaN check in the loop, capture: captures/loop-nan-blocking.json.gz}
   real_thread: {label: NaN check on a thread, capture: captures/loop-nan-thread.json.gz}
 
 steps:
@@ -63,7 +63,7 @@ steps:
       - rarely.idle < 0.2 * reading.idle
 
   - title: A hidden sync
-    text: isnan only queues a kernel. But the if needs its result on the CPU, so it syncs.
+    text: isnan only queues a kernel. But the branch needs its result on the CPU, so it syncs.
     code: |
       bad = torch.isnan(loss)   # no sync
       if bad: break             # a sync
@@ -85,7 +85,7 @@ steps:
 
   - title: Let another thread wait
     text: |-
-      That was luck. With batches of {slow_branch.cpu.prepare}, backward is too short to hide them, and the if opens a gap.
+      That was luck. With batches of {slow_branch.cpu.prepare}, backward is too short to hide them, and the branch opens a gap.
       Hand the flag to a second thread, and the gap closes. The catch: a few more steps update the weights before training stops.
     code: |
       flags.put(torch.isnan(loss))
@@ -109,10 +109,17 @@ steps:
       - 0 < slow_thread.steps_after_nan < 6
 
   - title: On a real card
-    text: |-
-      Printing the loss added {real_reading.measured.step - real_quiet.measured.step} to each step: nearly the {real_reading.cpu.prepare} that a batch takes to make.
-      With batches of {real_branch.cpu.prepare}, moving the NaN check to a thread saved {real_branch.measured.step - real_thread.measured.step}.
-    show: [real_reading, real_quiet, real_branch, real_thread]
+    text: >-
+      Printing the loss added {real_reading.measured.step - real_quiet.measured.step} to each step:
+      nearly the {real_reading.cpu.prepare} that a batch takes to make.
+    show: [real_reading, real_quiet]
     claims:
       - 0.75 < (real_reading.measured.step - real_quiet.measured.step) / real_reading.cpu.prepare < 1
+
+  - title: The NaN check, for real
+    text: >-
+      These batches are the slower ones, of {real_branch.cpu.prepare}. Moving the check to a thread
+      saved {real_branch.measured.step - real_thread.measured.step} a step.
+    show: [real_branch, real_thread]
+    claims:
       - real_thread.measured.step < 0.9 * real_branch.measured.step

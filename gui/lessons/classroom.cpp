@@ -8,12 +8,14 @@
 namespace stepcast {
 namespace {
 
-std::optional<LessonEntry> lesson_after(const std::filesystem::path& path) {
+// The one that is so many places on, in its folder.
+std::optional<LessonEntry> lesson_beside(const std::filesystem::path& path, int offset) {
   const std::vector<LessonEntry> entries =
       list_lessons(std::filesystem::absolute(path).parent_path());
   const auto own = std::ranges::find(entries, path.stem().string(), &LessonEntry::name);
-  if (entries.end() - own < 2) return std::nullopt;
-  return *std::next(own);
+  const auto place = own - entries.begin() + offset;
+  if (own == entries.end() || place < 0 || place >= std::ssize(entries)) return std::nullopt;
+  return entries[place];
 }
 
 // Pictures share one time axis, so that they can be compared, unless that shrinks one to a sliver.
@@ -53,7 +55,7 @@ LessonStage::LessonStage(SharedExhibit shown, SharedExhibit held_against)
 Classroom::Classroom(const std::filesystem::path& lesson)
     : path_(lesson),
       lesson_(read_lesson(lesson)),
-      next_lesson_(lesson_after(lesson)),
+      next_lesson_(lesson_beside(lesson, 1)),
       replies_(lesson_.steps.size()) {
   go_to(0);
 }
@@ -83,7 +85,21 @@ void Classroom::skip_to(int step) {
 }
 
 void Classroom::go_back() {
-  if (place_ > 0) go_to(place_ - 1);
+  if (place_ > 0) {
+    go_to(place_ - 1);
+  } else if (const std::optional<LessonEntry> before = lesson_beside(path_, -1)) {
+    if (try_to_open(*before)) go_to(lesson_.steps.size() - 1);
+  }
+}
+
+bool Classroom::try_to_open(const LessonEntry& other) {
+  try {
+    *this = Classroom(other.path);
+    return true;
+  } catch (const InputError& error) {
+    trouble_ = error.what();
+    return false;
+  }
 }
 
 void Classroom::go_on() {
@@ -92,11 +108,7 @@ void Classroom::go_on() {
   } else if (!is_at_last_step()) {
     go_to(place_ + 1);
   } else if (next_lesson_) {
-    try {
-      *this = Classroom(next_lesson_->path);
-    } catch (const InputError& error) {
-      trouble_ = error.what();
-    }
+    try_to_open(*next_lesson_);
   }
 }
 

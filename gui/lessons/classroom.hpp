@@ -42,6 +42,7 @@ class Classroom {
   // Opens that step, counted from 1, with its question answered: for a picture. Throws an
   // InputError if there is no such step.
   void skip_to(int step);
+  // From the first step, to the last of the lesson before.
   void go_back();
   // Shows the answer to an open question, or else the next step, or else the next lesson.
   void go_on();
@@ -71,6 +72,7 @@ class Classroom {
     std::optional<std::size_t> guess;
   };
 
+  bool try_to_open(const LessonEntry& other);
   void set_stage(const SharedExhibit& shown, const SharedExhibit& against);
   void follow_controls();
 

@@ -158,6 +158,7 @@ void dropdown(std::string_view name, std::string_view shown, float width,
   ImGui::PopStyleVar();
   if (!is_open) return;
   options();
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
 

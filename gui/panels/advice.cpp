@@ -96,7 +96,10 @@ void draw_advice(Study& study, const Advisor& advisor) {
   ImGui::EndGroup();
 
   Combination applied;
-  if (const std::optional<Plan>& plan = advisor.result()) {
+  if (const std::vector<std::string>& warnings = study.source().warnings; !warnings.empty()) {
+    for (const std::string& warning : warnings)
+      write_wrapped(warning, font::body, palette().warning);
+  } else if (const std::optional<Plan>& plan = advisor.result()) {
     applied = draw_plan(*plan, advisor.is_current());
   } else {
     write_note(advisor.is_current() ? advisor.error() : "Trying each change…");

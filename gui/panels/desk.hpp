@@ -11,7 +11,8 @@ namespace stepcast {
 
 // One study, with what its panels remember between frames.
 struct Desk {
-  explicit Desk(Source source, const Choices& choices = {}) : study(std::move(source), choices) {}
+  explicit Desk(Source source, const Choices& choices = {}, const Changes& built_in = {})
+      : study(std::move(source), choices, built_in) {}
 
   // Keeps the work in the background going. Call it before each frame.
   Polled poll();

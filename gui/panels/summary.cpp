@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
@@ -34,12 +36,14 @@ Figure forecast_figure(const Study& study) {
 Figure reference_figure(const Study& study, const Run& run) {
   constexpr std::array labels{"Baseline step", "Measured step", "Step under the profiler",
                               "Later trace's step"};
-  constexpr std::array ranges{"likely ", "80% in ", "from ", "likely "};
+  constexpr std::array ranges{"likely ", "mostly ", "from ", "likely "};
   const auto kind = static_cast<std::size_t>(run.provenance);
   Figure figure{.label = labels.at(kind),
                 .value = to_text(run.step.median),
                 .remark = ranges.at(kind) + range_text(run.step),
                 .meaning = run.note};
+  if (run.provenance == Provenance::recorded && run.timeline->steps.size() == 1)
+    figure.remark = "its only step";
   if (run.provenance == Provenance::forecast) {
     const std::string flags = shell_line(flags_of(study.baseline_choices()));
     figure.meaning = flags.empty() ? "The input with no changes." : "The input with " + flags;
@@ -52,21 +56,34 @@ Figure reference_figure(const Study& study, const Run& run) {
   return figure;
 }
 
+void judge_kernels(const Pairing& pairing, Figure& figure) {
+  if (pairing.paired_share() >= Share{0.5}) {
+    figure.remark = "kernels off by " + to_text(pairing.kernel_error());
+    return;
+  }
+  figure.remark = "few kernels pair up";
+  figure.remark_colour = palette().warning;
+  figure.meaning = fmt::format(
+      "Only {} of the recording's kernel time has a partner in the forecast. Is it the same job, "
+      "with the same changes?",
+      to_text(pairing.paired_share()));
+}
+
 Figure difference_figure(const Study& study, const Run& reference) {
   const Seconds step = study.forecast_run().step.median;
   const Seconds other = reference.step.median;
   Figure figure{.label = "Difference", .value = error_text(step, other)};
   if (study.shows_error()) {
     figure.label = "Error";
-    if (reference.breakdown)
-      figure.remark = "kernels off by " + to_text(study.pairing().kernel_error());
+    if (reference.breakdown) judge_kernels(study.pairing(), figure);
   } else if (study.is_stale()) {
     figure.remark = "a what-if, not an error";
   } else if (reference.provenance == Provenance::recorded) {
-    figure.remark = "the profiler's overhead";
+    figure = {"The recording", error_text(other, step), "against the forecast", reference.note};
   } else {
     figure.label = "Change";
-    figure.remark = fmt::format("{:.2f} times as fast", other / step);
+    figure.remark = step <= other ? fmt::format("{:.2f} times as fast", other / step)
+                                  : fmt::format("{:.2f} times as long", step / other);
     if (step != other) figure.value_colour = step < other ? palette().gain : palette().warning;
   }
   if (study.forecast().waits_for_other_ranks && !study.shows_error()) {
@@ -107,8 +124,9 @@ void draw_figure(const Figure& figure, float width) {
 
 void choose_reference(Study& study) {
   const auto title = [&](Reference reference) {
-    const bool is_added = reference == Reference::overlay && study.source().recording;
-    return fmt::format("Against: {}{}", study.label(reference), is_added ? " (added)" : "");
+    const Run* run = study.run(reference);
+    const bool has_file = run != nullptr && !run->file.empty();
+    return fmt::format("Against: {}", has_file ? run->file : study.label(reference));
   };
   dropdown("Against", title(study.reference()), ImGui::GetContentRegionAvail().x, [&] {
     for (const Reference reference : values_of<Reference>()) {
@@ -118,12 +136,18 @@ void choose_reference(Study& study) {
   });
 }
 
-void draw_machine(const Forecast& forecast) {
-  const auto& [gpu, host] = forecast.machine;
+// What is amiss takes the host's place, which the details give too.
+void draw_machine(const Study& study) {
+  const auto& [gpu, host] = study.forecast().machine;
+  const std::vector<Repair>& repairs = study.source().repairs;
   write_shortened(fmt::format("{} ({})", gpu.name, gpu.source), font::caption,
                   palette().quiet_text);
-  if (const Bytes needed = forecast.prediction.peak_memory; needed > gpu.memory) {
+  if (const Bytes needed = study.forecast().prediction.peak_memory; needed > gpu.memory) {
     write_shortened(fmt::format("Does not fit: {} of {}", to_text(needed), to_text(gpu.memory)),
+                    font::caption, palette().warning);
+  } else if (!repairs.empty()) {
+    write_shortened(fmt::format("Faults in the trace: {}",
+                                fmt::join(repairs | std::views::transform(&Repair::what), " ")),
                     font::caption, palette().warning);
   } else {
     write_shortened(fmt::format("{} ({})", host.name, host.source), font::caption,
@@ -143,7 +167,7 @@ void draw_summary(Study& study) {
   ImGui::BeginGroup();
   choose_reference(study);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(3));
-  draw_machine(study.forecast());
+  draw_machine(study);
   ImGui::PopStyleVar();
   ImGui::EndGroup();
 }

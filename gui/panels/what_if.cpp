@@ -34,11 +34,16 @@ void adjust_switches(const Study& study, const Stock& stock, Choices& wanted) {
 }
 
 void draw_refusals(const Study& study) {
-  if (!study.refusal().empty()) write_note(study.refusal(), palette().warning);
-  for (const std::string& caveat : study.forecast().caveats) write_note(caveat, palette().warning);
+  std::vector<std::string> lines = study.forecast().caveats;
+  if (!study.refusal().empty()) lines.insert(lines.begin(), study.refusal());
   for (const Effect& effect : study.forecast().effects) {
-    if (effect.applies) continue;
-    write_note(fmt::format("{}: {}", name_of(effect.change), effect.evidence), palette().warning);
+    if (!effect.applies)
+      lines.push_back(fmt::format("{}: {}", name_of(effect.change), effect.evidence));
+  }
+  // There is room for one in full, or for the start of each.
+  for (const std::string& line : lines) {
+    lines.size() == 1 ? write_note(line, palette().warning)
+                      : write_shortened(line, font::caption, palette().warning);
   }
 }
 
@@ -69,7 +74,7 @@ void draw_history_buttons(Study& study) {
   ImGui::SameLine(0, px(4));
   if (press("Redo", study.can_redo(), "Ctrl+Shift+Z")) study.redo();
   ImGui::SameLine(0, px(4));
-  if (press("Reset", study.can_reset(), "Take back every change.")) study.reset();
+  if (press("Reset", study.can_reset(), "Go back to what the file says.")) study.reset();
 }
 
 void draw_sharing_buttons(Desk& desk) {

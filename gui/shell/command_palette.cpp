@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <sstream>
 
@@ -29,6 +31,14 @@ std::vector<Offer> offers_for(const std::string& typed, Workbench& workbench) {
     if (action.id == ActionId::find_command || !action.is_possible(workbench)) continue;
     offers.push_back(
         {std::string(action.name), action.keys, [&] { perform(action.id, workbench); }});
+  }
+  if (Desk* desk = workbench.desk()) {
+    for (const Remedy& remedy : remedies()) {
+      offers.push_back({fmt::format("What if: {} ({})", remedy.title, remedy.word), "",
+                        [&study = desk->study, &remedy] {
+                          study.choose(with_remedies(study.choices(), {&remedy}));
+                        }});
+    }
   }
   for (const LessonEntry& lesson : workbench.lessons())
     offers.push_back({"Lesson: " + lesson.title, "", [&] { workbench.open_files({lesson.path}); }});

@@ -68,16 +68,14 @@ struct MeasureOrder {
 };
 
 Notice how_to_measure_elsewhere(const MeasureOrder& order, const std::string& reason) {
-  return {
-      .tone = Notice::Tone::advice,
-      .title = "This machine cannot measure",
-      .text = fmt::format("Why: {}.\nTake this file to a machine with an NVIDIA GPU, and run the "
-                          "command beside it. Then bring the capture back, and give it to "
-                          "\"Compare with…\".",
-                          reason),
-      .path = order.stem + ".yaml",
-      .command = shell_line(order.command("stepcast", file_name_of(order.stem))),
-      .topic = topic};
+  return {.tone = Notice::Tone::advice,
+          .title = "This machine cannot measure",
+          .text = fmt::format("Why: {}.\nOn a machine that can, run the command beside this file. "
+                              "Then give the capture to \"Compare with…\".",
+                              reason),
+          .path = order.stem + ".yaml",
+          .command = shell_line(order.command("stepcast", file_name_of(order.stem))),
+          .topic = topic};
 }
 
 void show_measurement(Workbench& workbench, const MeasureOrder& order, const SharedRun& run) {

@@ -27,7 +27,8 @@ void load_desk(const Opening& opening, const ReadProgress& progress, OpenTab& ta
 
   Source source = open_source(input, options, progress);
   tab.is_workload = !source.recording && !is_own_trace(input);
-  tab.desk = std::make_unique<Desk>(std::move(source), choices);
+  const Changes built_in = expand_scenario({tab.asked.input}).choices.changes;
+  tab.desk = std::make_unique<Desk>(std::move(source), choices, built_in);
   if (!opening.against.empty())
     tab.lay_over(open_recording(opening.against, options.choice, progress));
   if (opening.view) tab.desk->views.shown = *opening.view;
@@ -108,8 +109,8 @@ std::string file_name_of(const std::string& path) {
 }
 
 std::string stem_of(const std::string& path) {
-  const std::string name = file_name_of(path);
-  return name.substr(0, name.find('.', 1));
+  const std::filesystem::path name = path;
+  return (name.extension() == ".gz" ? name.stem() : name).stem().string();
 }
 
 }  // namespace stepcast

@@ -53,7 +53,7 @@ struct OpenTab {
 OpenTab load_tab(const Opening& opening, const ReadProgress& progress = {});
 
 std::string file_name_of(const std::string& path);
-// With none of its endings: "mlp" of "mlp.json.gz".
+// Without the ending of its format: "h100.mlp" of "h100.mlp.json.gz".
 std::string stem_of(const std::string& path);
 
 }  // namespace stepcast

@@ -76,7 +76,17 @@ void Workbench::show_neighbour(int offset) {
 
 void Workbench::close(int id) {
   if (id == current_) show_neighbour(id == tabs_.back().id ? -1 : 1);
+  const auto closed = std::make_shared<OpenTab>(std::move(*find(id)));
   std::erase_if(tabs_, [&](const OpenTab& tab) { return tab.id == id; });
+  if (closed->desk && closed->desk->study.choices() != closed->expanded.choices) {
+    notices.post({.tone = Notice::Tone::advice,
+                  .title = "Closed " + closed->name() + ", which had changes",
+                  .offer = "Open it again",
+                  .accept = [this, closed, id] {
+                    insert(std::move(*closed));
+                    show(id);
+                  }});
+  }
   for (Errand& errand : errands_) {
     if (errand.purpose().tab == id) errand.cancel();
   }

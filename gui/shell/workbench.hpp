@@ -50,6 +50,7 @@ class Workbench {
   Desk* desk();
   void show(int id) { current_ = id; }
   void show_neighbour(int offset);
+  // A notice offers a changed one back.
   void close(int id);
   std::string title();
 

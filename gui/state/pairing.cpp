@@ -4,20 +4,6 @@
 #include <unordered_map>
 
 namespace stepcast {
-namespace {
-
-Share error_of(const std::vector<KernelPair>& pairs) {
-  Seconds off;
-  Seconds whole;
-  for (const KernelPair& pair : pairs) {
-    if (!pair.facts().is_kernel) continue;
-    off += Seconds{std::abs(pair.difference().value)};
-    whole += pair.time(Side::reference);
-  }
-  return {whole.value > 0 ? off / whole : 0};
-}
-
-}  // namespace
 
 Pairing::Pairing(const Run& forecast, const Run* reference) {
   names_[Side::forecast] = &forecast.timeline->names;
@@ -27,7 +13,22 @@ Pairing::Pairing(const Run& forecast, const Run* reference) {
   names_[Side::reference] = &reference->timeline->names;
   is_by_operator_ = reference->is_of_trace && reference->provenance != Provenance::forecast;
   add_reference(*reference);
-  kernel_error_ = error_of(pairs_);
+  judge();
+}
+
+void Pairing::judge() {
+  Seconds off;
+  Seconds paired;
+  Seconds whole;
+  for (const KernelPair& pair : pairs_) {
+    if (!pair.facts().is_kernel) continue;
+    off += Seconds{std::abs(pair.difference().value)};
+    whole += pair.time(Side::reference);
+    if (pair.is_paired()) paired += pair.time(Side::reference);
+  }
+  if (whole.value <= 0) return;
+  kernel_error_ = {off / whole};
+  paired_share_ = {paired / whole};
 }
 
 void Pairing::add(Side side, const KernelFacts& kernel, std::size_t place) {

@@ -46,16 +46,20 @@ class Pairing {
 
   // The kernels' absolute differences over the reference's time.
   Share kernel_error() const { return kernel_error_; }
+  // Of the reference's kernel time. All of it, if it has none.
+  Share paired_share() const { return paired_share_; }
 
  private:
   void add(Side side, const KernelFacts& kernel, std::size_t place);
   void add_reference(const Run& reference);
+  void judge();
 
   EnumMap<Side, const Names*> names_;
   EnumMap<Side, std::vector<int>> place_of_name_;
   std::vector<KernelPair> pairs_;
   bool is_by_operator_ = false;
   Share kernel_error_;
+  Share paired_share_{1};
 };
 
 }  // namespace stepcast

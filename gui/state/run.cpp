@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/lift/kernel_groups.hpp"
 #include "sim/lift/recorded_timeline.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
@@ -51,6 +53,13 @@ void add_origin(const Command& command, const Origin& origin, Coster& cost, Kern
   kernel.cost = cost(launch_of(command).op);
 }
 
+// As the GPU saw them. A CPU that runs ahead of it has shorter steps.
+StepTime step_time_of(const Timeline& timeline) {
+  const auto [shortest, longest] = std::ranges::minmax(timeline.steps, {}, &Step::length);
+  return {to_seconds(typical_cycle(timeline).length()), to_seconds(shortest.length()),
+          to_seconds(longest.length())};
+}
+
 Run forecast_run(const std::shared_ptr<const TraceForecast>& forecast) {
   const Prediction& prediction = forecast->prediction;
   Run run{.provenance = Provenance::forecast,
@@ -81,9 +90,10 @@ SharedRun run_of(const std::shared_ptr<const TraceForecast>& forecast) {
   return std::make_shared<Run>(forecast_run(forecast));
 }
 
-SharedRun run_of(Capture capture) {
+SharedRun run_of(Capture capture, std::string file) {
   Measurement& measurement = capture.measurement;
   Run run{.provenance = Provenance::measured,
+          .file = std::move(file),
           .machine = capture.scenario.machine,
           .workload = capture.scenario.workload,
           .step = step_time(measurement),
@@ -102,16 +112,26 @@ SharedRun run_as_recorded(const Trace& trace, const TracedJob& job) {
       .provenance = Provenance::recorded,
       .is_of_trace = true,
       .machine = job.machine(),
-      .step = spread_of(job.steps()),
       .note = "The recording has the profiler's overhead in it, and the forecast does not.",
       .timeline = std::make_shared<Timeline>(recorded_timeline(trace, job.steps(), job.machine()))};
   read_timeline_of(run);
+  run.step = step_time_of(*run.timeline);
+
+  const auto strays = std::ranges::count_if(run.timeline->events, [&](const Event& event) {
+    return event.on_gpu() && event.step == none && event.end > run.timeline->steps.front().start &&
+           event.start < run.timeline->steps.back().end;
+  });
+  if (strays > 0) {
+    run.note +=
+        fmt::format(" It also has {} that no step launched.", counted(strays, "GPU operation"));
+  }
   return std::make_shared<Run>(std::move(run));
 }
 
-SharedRun run_as_later(const TracedJob& job) {
+SharedRun run_as_later(const TracedJob& job, std::string file) {
   Run run = forecast_run(std::make_shared<TraceForecast>(job.study({}, {})));
   run.provenance = Provenance::later;
+  run.file = std::move(file);
   run.step.median = job.measured_step().value_or(run.step.median);
   run.note = fmt::format("The later trace is shown with the profiler taken out, {}.",
                          job.measured_step() ? "by its measured step" : "by an estimate");

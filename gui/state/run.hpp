@@ -36,6 +36,7 @@ struct KernelFacts {
 // A timeline with all that the views show of it. It never changes, so studies and threads share it.
 struct Run {
   Provenance provenance{};
+  std::string file;  // the name of a recording that is not the input's own
   bool is_of_trace = false;
   Machine machine;
   std::optional<Workload> workload;
@@ -53,8 +54,8 @@ using SharedRun = std::shared_ptr<const Run>;
 
 // A forecast that is no trace's has no origins.
 SharedRun run_of(const std::shared_ptr<const TraceForecast>& forecast);
-SharedRun run_of(Capture capture);
+SharedRun run_of(Capture capture, std::string file = "");
 SharedRun run_as_recorded(const Trace& trace, const TracedJob& job);
-SharedRun run_as_later(const TracedJob& job);
+SharedRun run_as_later(const TracedJob& job, std::string file);
 
 }  // namespace stepcast

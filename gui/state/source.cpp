@@ -23,6 +23,8 @@ Source open_source(const std::string& path, const TraceOptions& options,
     const auto job = std::make_shared<TracedJob>(trace, options, path);
     source.subject = job;
     source.recording = run_as_recorded(trace, *job);
+    source.warnings = job->warnings();
+    source.repairs = trace.repairs;
     return source;
   }
 
@@ -35,12 +37,13 @@ Source open_source(const std::string& path, const TraceOptions& options,
 
 SharedRun open_recording(const std::string& path, const TraceChoice& choice,
                          const ReadProgress& progress) {
+  const std::string name = std::filesystem::path(path).filename().string();
   if (is_foreign_trace(path)) {
     const TraceOptions options{.choice = {.device = choice.device, .steps = choice.steps}};
-    return run_as_later(TracedJob(import_trace(path, progress), options, path));
+    return run_as_later(TracedJob(import_trace(path, progress), options, path), name);
   }
   const InputFile file(path);
-  if (const std::optional<Capture>& capture = file.capture()) return run_of(*capture);
+  if (const std::optional<Capture>& capture = file.capture()) return run_of(*capture, name);
   throw InputError(
       {path},
       "it holds no measurement; give a profiler's trace, or a capture from \"stepcast measure\"");

@@ -14,6 +14,8 @@ struct Source {
   TraceOptions options;
   std::shared_ptr<const Subject> subject;
   SharedRun recording;  // a capture's measurement, or a trace as recorded; a workload has none
+  std::vector<std::string> warnings;  // not to rely on its forecasts
+  std::vector<Repair> repairs;
 
   std::string name() const;  // the file's own
   bool is_trace() const { return recording && recording->is_of_trace; }

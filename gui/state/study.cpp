@@ -14,8 +14,8 @@ int next_revision() {
 }
 
 // A recording's own settings are the ones to return to. A workload has none but those it was given.
-Choices home_of(const Source& source, const Choices& opened) {
-  return source.recording ? Choices{} : Choices{.overrides = opened.overrides};
+Choices home_of(const Source& source, const Choices& opened, const Changes& built_in) {
+  return source.recording ? Choices{} : Choices{built_in, opened.overrides};
 }
 
 }  // namespace
@@ -33,9 +33,9 @@ void Study::change_runs(const Edit& edit) {
   select(same != pairs.end() ? &*same : nullptr);
 }
 
-Study::Study(Source source, const Choices& choices)
+Study::Study(Source source, const Choices& choices, const Changes& built_in)
     : source_(std::move(source)),
-      home_(home_of(source_, choices)),
+      home_(home_of(source_, choices, built_in)),
       history_(choices),
       baseline_choices_(home_) {
   change_runs([&] {
@@ -171,7 +171,10 @@ void Study::adopt(std::shared_ptr<const TraceForecast> forecast) {
 
 std::string error_text(Seconds forecast, Seconds reference) {
   if (reference.value <= 0) return "-";
-  return fmt::format("{:+.1f}%", 100 * (forecast / reference - 1));
+  const double ratio = forecast / reference;
+  if (ratio >= 10) return fmt::format("{:.0f}×", ratio);
+  if (std::abs(ratio - 1) < 0.0005) return "0.0%";
+  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
 }  // namespace stepcast

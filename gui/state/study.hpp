@@ -37,8 +37,9 @@ struct Selection {
 // ImGui: panels read it, and call it with what the user does.
 class Study {
  public:
-  // Throws an InputError if the choices cannot be forecast.
-  explicit Study(Source source, const Choices& choices = {});
+  // Throws an InputError if the choices cannot be forecast. A workload's file may have changes
+  // `built_in`, as a scenario does: those are part of its baseline.
+  explicit Study(Source source, const Choices& choices = {}, const Changes& built_in = {});
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
   ~Study() = default;
@@ -119,7 +120,7 @@ class Study {
   int revision_ = 0;
 };
 
-// Such as "+4.2%", or a dash where the reference is zero.
+// Such as "+4.2%" or "14×", or a dash where the reference is zero.
 std::string error_text(Seconds forecast, Seconds reference);
 
 }  // namespace stepcast

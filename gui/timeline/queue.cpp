@@ -60,7 +60,7 @@ void draw_queue(const TimelineScene& scene, const TimelineRow& row) {
 void draw_playhead(const TimelineScene& scene, Nanoseconds playhead) {
   const float x = std::round(scene.axis.x_of(playhead));
   fill_box({x, scene.frame.top, scene.frame.right, scene.frame.bottom},
-           faded(palette().card, 0.8F));
+           faded(palette().card, 0.6F));
   if (scene.groups.empty() || x < scene.axis.left || x > scene.axis.right()) return;
   fill_box({x - px(1), scene.frame.top, x + px(1), scene.groups.back().bottom}, palette().text);
 

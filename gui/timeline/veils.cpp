@@ -60,7 +60,8 @@ void draw_veils(const TimelineScene& scene, const TimelineRow& row) {
   const bool is_stale = row.side == Side::reference && scene.study.is_stale();
   if (is_stale || row.look == RowLook::under) veil(row, axis.left, axis.right(), 0.4F);
   veil_other_cycles(scene, row, axis);
-  if (!row.is_queue() && state.shows_critical_path)
+  // Two veils would hide the matches that are off the path.
+  if (!row.is_queue() && state.shows_critical_path && !state.search.is_on())
     veil_all_but(state.paths.on(row.side, row.track), row, axis, palette().text);
   if (!row.is_queue() && state.search.is_on())
     veil_all_but(state.search.on(row.side, row.track), row, axis, palette().accent);

@@ -25,8 +25,9 @@ Seconds size_of(const KernelPair& pair) {
 }
 
 void add(const KernelPair& pair, const std::string& op, KernelRow& row) {
-  if (row.op.empty()) row.op = op;
-  if (!op.empty() && op != row.op) row.op = "several shapes";
+  // The memset before a product says nothing of what the group does.
+  if (pair.facts().is_kernel && !op.empty())
+    row.op = row.op.empty() || row.op == op ? op : "several shapes";
   if (row.largest == nullptr || size_of(pair) > size_of(*row.largest)) {
     row.largest = &pair;
     row.limiter = limiter_of(pair.facts());
@@ -112,7 +113,8 @@ void KernelRows::gather(const Study& study) {
     add(pair, op, rows_[place->second]);
     row_of_pair_.back() = place->second;
   }
-  for (const KernelRow& row : rows_) {
+  for (KernelRow& row : rows_) {
+    if (row.op.empty()) row.op = op_text(row.largest->facts());
     longest_time_ = std::max(longest_time_, row.time[Side::forecast]);
     largest_difference_ = std::max(largest_difference_, {std::abs(row.difference().value)});
   }

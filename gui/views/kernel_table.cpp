@@ -20,14 +20,15 @@ struct ColumnHeading {
 
 std::vector<ColumnHeading> headings_of(const Study& study, const KernelRows& table) {
   using enum KernelColumn;
+  const bool has_reference = study.run(Side::reference) != nullptr;
   // A workload's kernels group by their op, so there the two columns would say the same.
   const bool groups_by_op = table.is_grouped() && !study.source().is_trace();
   std::vector<ColumnHeading> headings{{name, groups_by_op ? "op" : "name"}};
   if (!groups_by_op) headings.push_back({op, "op"});
-  if (table.is_grouped()) headings.push_back({count, "count", 42});
+  if (table.is_grouped()) headings.push_back({count, "count", has_reference ? 64.0F : 42.0F});
   headings.push_back({limiter, "limiter", 54});
   headings.push_back({forecast, study.label(Side::forecast), 54});
-  if (study.run(Side::reference) == nullptr) {
+  if (!has_reference) {
     headings.push_back({share, "share", 90});
   } else {
     headings.push_back({reference, study.label(Side::reference), 54});

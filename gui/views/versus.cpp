@@ -85,14 +85,14 @@ void draw_versus_plots(Study& study, VersusState& state) {
   ImGui::SameLine(0, px(8));
   draw_ratios(study, data.ratios, state.ratios_view, {width, room.y});
 
-  write(fmt::format("Time-weighted {} {}", difference_word(study),
-                    to_text(study.pairing().kernel_error())),
+  const std::string unpaired =
+      data.unpaired > 0 ? fmt::format(", counting {} unpaired in full", data.unpaired) : "";
+  write(fmt::format("Time-weighted {} {}{}", difference_word(study),
+                    to_text(study.pairing().kernel_error()), unpaired),
         font::caption);
   hint("The kernels' absolute differences, summed, over their time on the other side.");
-  write_legend_note(fmt::format(
-      "{} of {} within the band of ±{:.0f}%{}", data.within_band, counted(data.paired, "kernel"),
-      100 * versus_band,
-      data.unpaired > 0 ? fmt::format("; {} unpaired count in full", data.unpaired) : ""));
+  write_legend_note(fmt::format("{} of {} within ±{:.0f}%", data.within_band,
+                                counted(data.paired, "pair"), 100 * versus_band));
 }
 
 }  // namespace stepcast

@@ -33,6 +33,11 @@ TracedSteps choose_owner(const Trace& trace, const TraceChoice& choice, const st
   for (const Event& event : trace.timeline.events) {
     if (event.call != none) times[owner_of(trace, event)] += event.length();
   }
+  if (times.empty() && trace.is_cut_short) {
+    throw InputError({file},
+                     "it is cut short before any GPU work with its launch call; copy it again, or "
+                     "let the profiler finish writing");
+  }
   if (times.empty()) {
     throw InputError({file},
                      fmt::format("it has no GPU work{}, so it has no steps; record with "

@@ -108,10 +108,10 @@ class Lifter {
     thread_ = thread;
     const Nanoseconds handed_over = reached_[last].value_or(extent_.window.start);
     if (last != thread && handed_over <= time) {
-      add("hand-off", Wait{reach_mark(last)});
+      add("wait for another thread", Wait{reach_mark(last)});
       return std::max(handed_over, reached_[thread].value_or(Nanoseconds{}));
     }
-    if (!reached_[thread]) add("hand-off", Wait{begun_});
+    if (!reached_[thread]) add("wait for another thread", Wait{begun_});
     return reached_[thread].value_or(extent_.window.start);
   }
 

@@ -27,8 +27,7 @@ Nanoseconds time_starting_up(const Job& job) {
 
 }  // namespace
 
-std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& steps,
-                                       std::size_t usual, const Extent& extent, const Job& job) {
+std::vector<std::string> warnings_on(const Trace& trace, const Extent& extent, const Job& job) {
   std::vector<std::string> notes;
   if (trace.is_cut_short) {
     notes.emplace_back(
@@ -42,6 +41,12 @@ std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& st
                     "Record after it has warmed up.",
                     to_text(time)));
   }
+  return notes;
+}
+
+std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& steps,
+                                       std::size_t usual, const Extent& extent, const Job& job) {
+  std::vector<std::string> notes = warnings_on(trace, extent, job);
   for (const Repair& repair : trace.repairs) notes.push_back(repair.what);
   notes.insert(notes.end(), steps.notes.begin(), steps.notes.end());
   if (usual < steps.steps.size()) {

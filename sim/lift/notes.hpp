@@ -10,7 +10,10 @@
 
 namespace stepcast {
 
-// What was repaired, chosen or left out, with the gravest first. `usual` steps are like the one
+// Why no forecast from this trace is to be relied on. Most traces give no reason.
+std::vector<std::string> warnings_on(const Trace& trace, const Extent& extent, const Job& job);
+
+// What was repaired, chosen or left out, with the warnings first. `usual` steps are like the one
 // that was lifted.
 std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& steps,
                                        std::size_t usual, const Extent& extent, const Job& job);

@@ -83,6 +83,7 @@ TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std:
   job_ = lift(trace, dependencies, extent, machine_.gpu);
   take_median_kernel_time(usual, typical_, job_);
 
+  warnings_ = warnings_on(trace, extent, job_);
   notes_ = notes_on_step(trace, steps_, usual.size(), extent, job_);
   if (measured_step_) pin_to(*measured_step_);
   notes_.push_back(profiler_note(steps_, measured_step_));

@@ -24,6 +24,8 @@ class TracedJob : public Subject {
 
   std::string summary() const override;
   std::vector<std::string> notes() const override { return notes_; }
+  // Those of the notes that say not to rely on it.
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   // The steps as they were recorded.
   const TracedSteps& steps() const { return steps_; }
@@ -41,6 +43,7 @@ class TracedJob : public Subject {
   std::optional<Seconds> measured_step_;
   Share host_uncertainty_;
   std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace stepcast

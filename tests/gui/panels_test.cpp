@@ -1,8 +1,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "model/text/quantity_text.hpp"
+#include "sim/trace/files.hpp"
 #include "tests/gui/examples.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace stepcast {
 namespace {
@@ -11,36 +14,39 @@ Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
 
 std::vector<std::string> flags(const Study& study) { return flags_of(study.choices()); }
 
+// Advice takes tens of forecasts, and under the sanitizers each of a training step takes a second.
+Source quick_capture() { return open_source(example_path("lessons/captures/chain.json.gz")); }
+
 TEST_CASE("a desk opens on the step, its bottleneck and the top advice") {
-  RobotAtDesk at(example_capture(), {}, /*polls=*/true);
+  RobotAtDesk at(quick_capture(), {}, /*polls=*/true);
   at.robot.wait();
   CHECK(at.robot.sees(to_text(step_of(at.study)), "answer"));
   CHECK(at.robot.sees("Error", "answer"));
-  CHECK(at.robot.sees("waits for the next batch", "answer"));
+  CHECK(at.robot.sees("The kernels set the pace", "answer"));
   CHECK(at.robot.sees("running kernels", "answer"));
-  CHECK(at.robot.sees("Stop waiting for results\nsaves", "advice"));
+  CHECK(at.robot.sees("Fuse chains of kernels\nsaves", "advice"));
 }
 
 TEST_CASE("a click applies a piece of advice, which buys what it said, and the advice moves on") {
-  RobotAtDesk at(GENERATE(example_workload(), example_trace()), {}, /*polls=*/true);
+  RobotAtDesk at(GENERATE(quick_capture(), example_trace()), {}, /*polls=*/true);
   at.robot.wait();
   const Advice top = at.desk.advisor.result().value_or(Plan{}).advice.at(0);
   at.robot.click("Apply");
   CHECK(flags(at.study) == std::vector<std::string>{"--what-if", std::string(top.remedy->word)});
   CHECK(step_of(at.study) == top.step);
-  CHECK(at.robot.sees("Baseline step"));
+  CHECK(at.robot.sees(to_text(top.step), "answer"));
 
   at.robot.wait();
   CHECK_FALSE(at.robot.sees(top.remedy->title, "advice"));
 }
 
 TEST_CASE("advice under the pointer gives its evidence, its PyTorch lines and what it alters") {
-  RobotAtDesk at(example_workload(), {}, /*polls=*/true);
+  RobotAtDesk at(quick_capture(), {}, /*polls=*/true);
   at.robot.wait();
-  at.robot.move_to(at.robot.place_in("Stop waiting for results"));
+  at.robot.move_to(at.robot.place_in("Fuse chains of kernels"));
   at.robot.draw_frames();
-  CHECK(at.robot.sees("loss.detach()", "Tooltip"));
-  CHECK(at.robot.sees("seen late", "Tooltip"));
+  CHECK(at.robot.sees("torch.compile(model)", "Tooltip"));
+  CHECK(at.robot.sees("The first steps compile", "Tooltip"));
 }
 
 TEST_CASE("the step follows a slider while it is still held") {
@@ -163,14 +169,52 @@ TEST_CASE("a pinned baseline takes the measurement's place, and the user can go 
 
 TEST_CASE("nothing is cut off at 1280×720, on an ordinary display or a dense one") {
   const float scale = GENERATE(1.0F, 1.5F, 2.0F);
-  Desk desk(open_source(example_path(GENERATE("mlp.yaml", "captures/mlp.json.gz",
-                                              "traces/mlp.json.gz", "experiments/sums.yaml"))));
+  Desk desk(open_source(example_path(GENERATE(
+      "experiments/product.yaml", "lessons/captures/chain.json.gz", "traces/mlp.json.gz"))));
   Robot robot([&] { draw_under_a_bar(desk); }, [&] { return desk.poll(); },
               {.size = {1280 * scale, 720 * scale}, .scale = scale});
   robot.wait();
   CAPTURE(scale, desk.study.source().name());
   INFO(robot.faults({"views", "details"}));
   CHECK(robot.faults({"views", "details"}).empty());
+}
+
+TEST_CASE("a recorded step is the GPU's, even where the CPU ran ahead of it") {
+  const RobotAtDesk at(open_source(STEPCAST_SOURCE_DIR
+                                   "/configs/validation/traces/h100.norm_relu_add.base.json.gz"));
+  const Run& recorded = *at.study.run(Side::reference);
+  CHECK(std::abs(recorded.step.median / step_of(at.study) - 1) < 0.05);
+  CHECK(at.robot.sees("The recording\n" + error_text(recorded.step.median, step_of(at.study))));
+}
+
+TEST_CASE("a trace that is cut short gets a warning in place of advice, and its faults show") {
+  const TemporaryFolder folder;
+  const std::string whole = read_maybe_gzip(example_path("traces/mlp.json.gz"));
+  RobotAtDesk at(open_source(folder.write("cut.json", whole.substr(0, whole.size() * 9 / 10))), {},
+                 /*polls=*/true);
+  at.robot.wait();
+  CHECK(at.robot.sees("Do not rely on this forecast", "advice"));
+  CHECK_FALSE(at.robot.sees("Apply", "advice"));
+  CHECK(at.robot.sees("Faults in the trace", "answer"));
+  CHECK_THROWS_WITH(open_source(folder.write("stub.json", whole.substr(0, 20'000))),
+                    Catch::Matchers::ContainsSubstring("cut short"));
+}
+
+TEST_CASE("a recording of another job is named, and said to pair badly") {
+  RobotAtDesk at(example_trace());
+  at.study.overlay(
+      open_recording(STEPCAST_SOURCE_DIR "/configs/validation/traces/h100.many_sums.base.json.gz"));
+  at.robot.draw_frames();
+  CHECK(at.robot.sees("Against: h100.many", "answer"));
+  CHECK(at.robot.sees("few kernels pair up", "answer"));
+}
+
+TEST_CASE("Esc closes a dropdown") {
+  RobotAtDesk at(example_workload());
+  at.robot.click("GPU preset");
+  CHECK(at.robot.sees("h200"));
+  at.robot.press(ImGuiKey_Escape);
+  CHECK_FALSE(at.robot.sees("h200"));
 }
 
 }  // namespace

@@ -173,5 +173,12 @@ TEST_CASE("reloading keeps the choices, and a file that they do not suit changes
   CHECK(study.forecast().workload.value_or(Workload{}).features == 16);
 }
 
+TEST_CASE("a difference is short at any size, and has no sign if it is none") {
+  CHECK(error_text(milliseconds(1.042), milliseconds(1)) == "+4.2%");
+  CHECK(error_text(milliseconds(0.9999), milliseconds(1)) == "0.0%");
+  CHECK(error_text(milliseconds(70.6), milliseconds(1)) == "71×");
+  CHECK(error_text(milliseconds(1), Seconds{}) == "-");
+}
+
 }  // namespace
 }  // namespace stepcast

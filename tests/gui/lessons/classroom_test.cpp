@@ -157,5 +157,12 @@ TEST_CASE("A larger window shows a lesson larger") {
   CHECK(title_width({.size = {2560, 1440}, .scale = 2}) > 1.9F * usual);
 }
 
+TEST_CASE("Going back from a lesson's start returns to the end of the one before") {
+  Classroom classroom(STEPCAST_SOURCE_DIR "/examples/lessons/queue.yaml");
+  classroom.go_back();
+  CHECK(classroom.path().stem() == "latency");
+  CHECK(classroom.is_at_last_step());
+}
+
 }  // namespace
 }  // namespace stepcast

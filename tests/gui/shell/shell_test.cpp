@@ -113,5 +113,38 @@ TEST_CASE("an exception deep in a frame becomes one notice, and the frame goes o
   CHECK(notices.all().front().text == "no such point");
 }
 
+TEST_CASE("a tab that is closed with changes can be had back") {
+  RobotAtWorkbench at;
+  at.open_workload();
+  at.robot.click("Fuse");
+  at.robot.press(ImGuiMod_Ctrl | ImGuiKey_W);
+  at.settle();
+  CHECK(at.workbench.tabs().empty());
+  at.robot.click("Open it again");
+  CHECK(at.study().choices().changes.fuse);
+}
+
+TEST_CASE("the command palette makes a what-if") {
+  RobotAtWorkbench at;
+  at.open_workload();
+  at.robot.press(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_P);
+  at.enter("what if fuse");
+  CHECK(at.study().choices().changes.fuse);
+}
+
+TEST_CASE("a scenario opens as its own baseline, what-ifs and all") {
+  RobotAtWorkbench at;
+  at.drop({at.folder.write(
+      "job.yaml",
+      "{batch: 8, input: {features: 8}, layers: [linear: 8], scenario: {what_if: host=2x}}")});
+  CHECK(at.study().baseline().step.median == at.step());
+  CHECK_FALSE(at.study().can_reset());
+}
+
+TEST_CASE("a suggested name keeps all of a file's but its format") {
+  CHECK(stem_of("a/h100.gpt2.base.json.gz") == "h100.gpt2.base");
+  CHECK(stem_of("mlp.yaml") == "mlp");
+}
+
 }  // namespace
 }  // namespace stepcast

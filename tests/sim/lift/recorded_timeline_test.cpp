@@ -45,7 +45,7 @@ TEST_CASE("a recorded operator's time before its call shows as dispatch") {
   const Event& first = timeline.events.front();
   CHECK(first.kind == EventKind::dispatch);
   CHECK(timeline.names[first.name] == "aten::mm");
-  CHECK(first.length() == Nanoseconds{30'000});
+  CHECK(first.length() == Nanoseconds{31'000});  // an operator takes 1 µs to begin
 }
 
 }  // namespace
