@@ -17,6 +17,9 @@ inline Source example_workload() { return open_source(example_path("mlp.yaml"));
 inline Source example_capture() { return open_source(example_path("captures/mlp.json.gz")); }
 inline Source example_trace() { return open_source(example_path("traces/mlp.json.gz")); }
 
+// Advice takes tens of forecasts, and under the sanitizers each of a training step takes a second.
+inline std::string quick_capture_path() { return example_path("lessons/captures/chain.json.gz"); }
+
 inline Choices what_ifs(const std::vector<std::string>& words) { return {parse_changes(words)}; }
 
 // As the workbench shows a desk.

@@ -14,8 +14,7 @@ Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
 
 std::vector<std::string> flags(const Study& study) { return flags_of(study.choices()); }
 
-// Advice takes tens of forecasts, and under the sanitizers each of a training step takes a second.
-Source quick_capture() { return open_source(example_path("lessons/captures/chain.json.gz")); }
+Source quick_capture() { return open_source(quick_capture_path()); }
 
 TEST_CASE("a desk opens on the step, its bottleneck and the top advice") {
   RobotAtDesk at(quick_capture(), {}, /*polls=*/true);

@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <thread>
 
 #include "gui/shell/shell.hpp"
@@ -48,10 +49,14 @@ struct RobotAtWorkbench {
     settle();
   }
 
-  // Messages take a few frames to find their size.
+  // Waits for files, and not for advice, which is slow under the sanitizers.
   void settle() {
-    robot.wait();
-    robot.draw_frames(frames_to_settle);
+    const auto reads = [](const Errand& errand) {
+      return errand.purpose().kind != Errand::Kind::measure;
+    };
+    for (robot.draw_frames(2); std::ranges::any_of(workbench.errands(), reads); robot.draw_frames())
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    robot.draw_frames(frames_to_settle);  // for messages to find their size
   }
   void wait_until(const std::function<bool()>& is_so) {
     for (robot.draw_frames(); !is_so(); robot.draw_frames())

@@ -153,6 +153,7 @@ TEST_CASE("a trace, a faster host and a faster kernel say why they cannot be mea
 TEST_CASE("cancelling a measurement, or closing its tab, ends its process") {
   RobotThatMeasures at(until_told);
   at.start();
+  at.robot.wait();
   CHECK(at.workbench.poll() == Polled::idle);
   REQUIRE(is_script_alive(at.folder));
   GENERATE(true, false) ? at.robot.click("Cancel") : at.robot.press(ImGuiMod_Ctrl | ImGuiKey_W);

@@ -85,6 +85,7 @@ TEST_CASE("a load that is cancelled does not hold the window up, and opens nothi
 
   at.robot.click("Cancel");
   CHECK_FALSE(at.says("Opening"));
+  at.robot.wait();
   CHECK(at.workbench.poll() == Polled::idle);
   at.folder.write("slow.yaml", small_workload());
   at.wait_until([&] { return at.workbench.errands().empty(); });

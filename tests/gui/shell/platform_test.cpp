@@ -31,7 +31,7 @@ Picture decode(const std::string& png) {
   return {static_cast<int>(image.width), static_cast<int>(image.height), std::move(pixels)};
 }
 
-// Measured backward kernels are filled with this blue, and they are a good part of the step.
+// The measured kernels' part of the step is filled with this blue.
 void check_shows_a_desk(const Picture& picture) {
   const std::vector<Colour>& pixels = picture.pixels;
   CHECK(std::ranges::count(pixels, palette().card) > std::ssize(pixels) / 3);
@@ -41,7 +41,7 @@ void check_shows_a_desk(const Picture& picture) {
 TEST_CASE("a screenshot is a PNG of the workbench, at the size asked for", "[.offscreen]") {
   const PictureSize size = GENERATE(PictureSize{}, PictureSize{2560, 1440, 2});
   Workbench workbench({});
-  workbench.open_files({example_path("captures/mlp.json.gz")});
+  workbench.open_files({quick_capture_path()});
   const WindowContent content = content_of(workbench);
   try {
     const Picture picture =
@@ -59,7 +59,7 @@ TEST_CASE("a real window shows the workbench, rests, and exports its picture", "
   const TemporaryFolder folder;
   const std::string png = folder.path("window.png");
   Workbench workbench({});
-  workbench.open_files({example_path("captures/mlp.json.gz")});
+  workbench.open_files({quick_capture_path()});
 
   // A window that never rested would never get to its picture, and the test would time out.
   constexpr int polls_to_rest = 4;
