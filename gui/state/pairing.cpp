@@ -16,16 +16,23 @@ Pairing::Pairing(const Run& forecast, const Run* reference) {
   judge();
 }
 
+// An operator's nth kernels may do different work, as compiled ones do, so only their sums count.
 void Pairing::judge() {
+  std::unordered_map<std::string_view, Seconds> by_operator;
   Seconds off;
   Seconds paired;
   Seconds whole;
   for (const KernelPair& pair : pairs_) {
     if (!pair.facts().is_kernel) continue;
-    off += Seconds{std::abs(pair.difference().value)};
+    if (is_by_operator_) {
+      by_operator[pair.facts().group] += pair.difference();
+    } else {
+      off += Seconds{std::abs(pair.difference().value)};
+    }
     whole += pair.time(Side::reference);
     if (pair.is_paired()) paired += pair.time(Side::reference);
   }
+  for (const auto& [name, difference] : by_operator) off += Seconds{std::abs(difference.value)};
   if (whole.value <= 0) return;
   kernel_error_ = {off / whole};
   paired_share_ = {paired / whole};

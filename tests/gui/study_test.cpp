@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "sim/lift/kernel_groups.hpp"
 #include "sim/trace/files.hpp"
 #include "tests/gui/examples.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -133,6 +134,10 @@ TEST_CASE("a later trace pairs by operator, and what a change removes is left un
     if (pair.facts().group == "mm") CHECK(pair.is_paired());
     if (pair.facts().group == compiled_operator) CHECK(pair.of[Side::reference] == nullptr);
   }
+  const auto job = open_subject(example_path("traces/mlp.json.gz"));
+  const Share of_compare = kernel_error(
+      pair_by_name(operator_times(study.forecast()), operator_times(job->forecast({}, {}))));
+  CHECK(std::abs((study.pairing().kernel_error() - of_compare).value) < 1e-9);
   CHECK(std::ranges::count(pairs, true, &KernelPair::is_paired) > 10);
   CHECK(std::ranges::count(pairs, false, &KernelPair::is_paired) > 10);
 }
