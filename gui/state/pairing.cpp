@@ -1,7 +1,7 @@
 #include "gui/state/pairing.hpp"
 
 #include <deque>
-#include <unordered_map>
+#include <map>
 
 namespace stepcast {
 
@@ -18,7 +18,7 @@ Pairing::Pairing(const Run& forecast, const Run* reference) {
 
 // An operator's nth kernels may do different work, as compiled ones do, so only their sums count.
 void Pairing::judge() {
-  std::unordered_map<std::string_view, Seconds> by_operator;
+  std::map<std::string_view, Seconds> by_operator;
   Seconds off;
   Seconds paired;
   Seconds whole;
@@ -54,11 +54,14 @@ void Pairing::add_reference(const Run& reference) {
     return;
   }
 
-  std::unordered_map<std::string_view, std::deque<std::size_t>> waiting;
+  // An operator may copy or clear memory too, and that pairs only with its like.
+  using Kind = std::pair<std::string_view, bool>;
+  const auto kind_of = [](const KernelFacts& work) { return Kind{work.group, work.is_kernel}; };
+  std::map<Kind, std::deque<std::size_t>> waiting;
   for (std::size_t place = 0; place < pairs_.size(); ++place)
-    waiting[pairs_[place].facts().group].push_back(place);
+    waiting[kind_of(pairs_[place].facts())].push_back(place);
   for (const KernelFacts& kernel : reference.kernels) {
-    std::deque<std::size_t>& places = waiting[kernel.group];
+    std::deque<std::size_t>& places = waiting[kind_of(kernel)];
     add(Side::reference, kernel, places.empty() ? pairs_.size() : places.front());
     if (!places.empty()) places.pop_front();
   }
