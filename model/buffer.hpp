@@ -40,8 +40,10 @@ struct Buffer {
   Role role{};
   Fill fill = Fill::zeros;
   Memory memory = Memory::device;
+  std::int64_t padding = 0;  // the last rows, which only round its size up for the kernels
 
   std::int64_t elements() const { return rows * columns; }
+  std::int64_t unpadded_elements() const { return (rows - padding) * columns; }
   Bytes size() const { return size_of(dtype) * real(rows) * real(columns); }
   bool operator==(const Buffer&) const = default;
 };

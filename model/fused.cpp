@@ -22,6 +22,9 @@ std::optional<Signature> signature(const RowWise& work) {
     case normalise: return Signature{{matrix, vector, vector, statistic, statistic}, {matrix}};
     case layernorm_backward:
       return Signature{{matrix, matrix, vector, statistic, statistic}, {matrix}};
+    case rmsnorm: return Signature{{matrix, vector}, {matrix, statistic}};
+    case rescale: return Signature{{matrix, vector, statistic}, {matrix}};
+    case rmsnorm_backward: return Signature{{matrix, matrix, vector, statistic}, {matrix}};
     case mse: return Signature{{matrix, matrix}, {total}};
     case mse_backward: return Signature{{matrix, matrix}, {matrix}};
     case cross_entropy: return Signature{{matrix, label}, {total, statistic}};
@@ -32,6 +35,8 @@ std::optional<Signature> signature(const RowWise& work) {
 
 std::optional<Signature> signature(const ColumnSum& work) {
   if (work.function == ColumnSum::Function::bias_gradient) return Signature{{matrix}, {vector}};
+  if (work.function == ColumnSum::Function::rmsnorm_gradient)
+    return Signature{{matrix, matrix, statistic}, {vector}};
   return Signature{{matrix, matrix, statistic, statistic}, {vector, vector}};
 }
 

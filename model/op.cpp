@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <numeric>
 #include <ranges>
 
@@ -37,11 +38,28 @@ bool is_sound(const Convolution& work) {
          work.in_channels % work.groups == 0 && work.out_channels % work.groups == 0;
 }
 
+bool is_sound(const Heads& work) {
+  const auto shares_evenly = [&](std::int64_t part) { return part > 0 && work.heads % part == 0; };
+  return make_a_tensor(work.batch, work.heads, work.sequence, work.head_size) &&
+         !work.parts.empty() && work.parts.size() <= 3 &&
+         std::ranges::all_of(work.parts, shares_evenly);
+}
+
+std::string mask_text(bool causal, std::int64_t window) {
+  if (!causal) return "";
+  return window > 0 ? fmt::format(" causal within {}", window) : " causal";
+}
+
+std::string shape_text(const auto& work) {
+  return fmt::format("{}×{}×{}×{}", work.batch, work.heads, work.sequence, work.head_size);
+}
+
 std::string text_of(const Gemm& work) {
   const bool has_epilogue = work.epilogue != Gemm::Epilogue::none;
-  return fmt::format(
-      "gemm{}{} {}{}×{}×{}", has_epilogue ? "+" : "", has_epilogue ? name_of(work.epilogue) : "",
-      work.batch > 1 ? fmt::format("{} of ", work.batch) : "", work.m, work.n, work.k);
+  return fmt::format("gemm{}{}{} {}{}×{}×{}", work.adds ? "+add" : "", has_epilogue ? "+" : "",
+                     has_epilogue ? name_of(work.epilogue) : "",
+                     work.batch > 1 ? fmt::format("{} of ", work.batch) : "", work.m, work.n,
+                     work.k);
 }
 
 std::string text_of(const Convolution& work) {
@@ -51,9 +69,26 @@ std::string text_of(const Convolution& work) {
 }
 
 std::string text_of(const Attention& work) {
-  return fmt::format("attention{} {}×{}×{}×{}{}", work.backward ? "_backward" : "", work.batch,
-                     work.heads, work.sequence, work.head_size, work.causal ? " causal" : "");
+  return fmt::format("attention{} {}{}", work.backward ? "_backward" : "", shape_text(work),
+                     mask_text(work.causal, work.window));
 }
+
+std::string text_of(const Rotary& work) {
+  return fmt::format("rotary{} {}", work.backward ? "_backward" : "", shape_text(work));
+}
+
+std::string text_of(const Heads& work) {
+  return fmt::format("{}_heads {}{}", work.merge ? "merge" : "split",
+                     work.parts.size() > 1 ? fmt::format("{} of ", work.parts.size()) : "",
+                     shape_text(work));
+}
+
+std::string text_of(const MaskedSoftmax& work) {
+  return fmt::format("softmax{0} {1} of {2}×{2}{3}", work.backward ? "_backward" : "",
+                     work.matrices, work.sequence, mask_text(work.causal, work.window));
+}
+
+std::string text_of(const Clip& work) { return fmt::format("clip {} tensors", work.elements); }
 
 std::string text_of(const Chain& work) {
   const auto functions = work.functions | std::views::transform(name_of<Elementwise::Function>);
@@ -126,7 +161,19 @@ bool has_sound_sizes(const Op& op) {
       },
       [](const Convolution& work) { return is_sound(work); },
       [](const Attention& work) {
+        return make_a_tensor(work.batch, work.heads, work.sequence, work.head_size) &&
+               work.group > 0 && work.heads % work.group == 0 && work.window >= 0;
+      },
+      [](const Rotary& work) {
         return make_a_tensor(work.batch, work.heads, work.sequence, work.head_size);
+      },
+      [](const Heads& work) { return is_sound(work); },
+      [](const MaskedSoftmax& work) {
+        return make_a_tensor(work.matrices, work.sequence, work.sequence) && work.window >= 0;
+      },
+      [](const Embedding& work) {
+        return make_a_tensor(work.rows, work.columns) &&
+               make_a_tensor(work.entries, work.columns) && work.sequence > 0;
       },
       [](const Chain& work) { return make_a_tensor(work.elements, work.inputs, work.outputs); },
       [](const StridedCopy& work) { return make_a_tensor(work.elements, work.stride); },

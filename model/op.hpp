@@ -5,12 +5,13 @@
 #include <variant>
 #include <vector>
 
+#include "model/attention_ops.hpp"
 #include "model/enum_names.hpp"
 #include "model/units.hpp"
 
 namespace stepcast {
 
-// tf32 is stored as fp32, and multiplied on the Tensor Cores. int32 holds class labels.
+// tf32 is stored as fp32, and multiplied on the Tensor Cores. int32 holds labels and tokens.
 enum class DType { fp32, tf32, bf16, fp16, fp8, int32 };
 constexpr auto names_of(DType /*tag*/) {
   return names("fp32", "tf32", "bf16", "fp16", "fp8", "int32");
@@ -27,7 +28,7 @@ constexpr DType product_dtype(DType dtype) { return dtype == DType::fp8 ? DType:
 // The comments below list each operation's operands in order, as reads -> writes. Matrices are
 // row-major and have the Op's dtype unless marked.
 
-// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row. a, b, (bias) -> c
+// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row. a, b, (bias), (addend) -> c
 struct Gemm {
   enum class Epilogue { none, relu, gelu };
 
@@ -39,6 +40,7 @@ struct Gemm {
   bool bias = false;
   Epilogue epilogue = Epilogue::none;  // applied to C, after the bias
   std::int64_t batch = 1;              // separate products, each operand's laid end to end
+  bool adds = false;                   // to an addend[m,n], which may be C itself
 
   bool operator==(const Gemm&) const = default;
 };
@@ -68,29 +70,44 @@ constexpr auto names_of(Convolution::Pass /*tag*/) {
   return names("conv", "conv_input_gradient", "conv_weight_gradient");
 }
 
-// softmax(Q Kᵀ) V in one tiled kernel, which never stores the scores.
-struct Attention {
-  std::int64_t batch{};
-  std::int64_t heads{};
-  std::int64_t sequence{};
-  std::int64_t head_size{};
-  bool causal = false;
-  bool backward = false;
+// Looks rows up in a table.
+struct Embedding {
+  enum class Function {
+    tokens,              // tokens (int32), table -> y
+    tokens_backward,     // dy, tokens, (dtable) -> dtable: from zero, or added to in place
+    positions,           // x, table -> x plus the entry for each row's place in its sample
+    positions_backward,  // dy -> dtable
+  };
 
-  bool operator==(const Attention&) const = default;
+  Function function{};
+  std::int64_t rows{};
+  std::int64_t columns{};
+  std::int64_t entries{};     // of the table
+  std::int64_t sequence = 1;  // rows in a sample
+  bool adds = false;
+
+  bool operator==(const Embedding&) const = default;
 };
+constexpr auto names_of(Embedding::Function /*tag*/) {
+  return names("embedding", "embedding_backward", "positions", "positions_backward");
+}
 
 // Each element of the result comes from the same element of the inputs.
 struct Elementwise {
   enum class Function {
-    relu,           // x -> y
-    relu_backward,  // dy, y -> dx
-    gelu,           // x -> y
-    gelu_backward,  // dy, x -> dx
-    add,            // a, b -> sum
-    cast,           // x (fp32) -> y
-    increment,      // x -> x + 1
-    flag_nan,       // x, flag -> flag: 1 once x has been NaN or infinite
+    relu,                // x -> y
+    relu_backward,       // dy, y -> dx
+    gelu,                // x -> y
+    gelu_backward,       // dy, x -> dx
+    add,                 // a, b -> sum
+    cast,                // x (fp32) -> y
+    increment,           // x -> x + 1
+    flag_nan,            // x, flag -> flag: 1 once x has been NaN or infinite
+    gelu_tanh,           // x -> y, by the approximation that GPT-2 uses
+    gelu_tanh_backward,  // dy, x -> dx
+    silu,                // x -> y
+    silu_backward,       // dy, x -> dx
+    multiply,            // a, b -> product
   };
 
   Function function{};
@@ -100,12 +117,15 @@ struct Elementwise {
 };
 constexpr auto names_of(Elementwise::Function /*tag*/) {
   return names("relu", "relu_backward", "gelu", "gelu_backward", "add", "cast", "increment",
-               "flag_nan");
+               "flag_nan", "gelu_tanh", "gelu_tanh_backward", "silu", "silu_backward", "multiply");
 }
 
 constexpr int inputs_of(Elementwise::Function function) {
   using enum Elementwise::Function;
-  return function == relu || function == gelu || function == cast || function == increment ? 1 : 2;
+  for (const auto unary : {relu, gelu, cast, increment, gelu_tanh, silu}) {
+    if (function == unary) return 1;
+  }
+  return 2;
 }
 
 // Several elementwise functions in one kernel, with what passes between them kept in registers.
@@ -158,38 +178,46 @@ struct BatchNorm {
   bool operator==(const BatchNorm&) const = default;
 };
 
+constexpr double usual_epsilon = 1e-5;
+
 // Works along each row. Statistics and losses are fp32, and a loss is a mean.
 struct RowWise {
   enum class Function {
-    layernorm,               // x, weight, bias -> y, mean, inverse deviation
-    layernorm_backward,      // dy, x, weight, mean, inverse deviation -> dx
-    mse,                     // y, targets -> loss
-    mse_backward,            // y, targets -> dy
-    cross_entropy,           // logits, labels -> loss, log-sum-exp
-    cross_entropy_backward,  // logits, labels, log-sum-exp -> dlogits
-    softmax,                 // x -> y
-    softmax_backward,        // dy, y -> dx
-    normalise,               // x, weight, bias, mean, inverse deviation -> layer norm's y again
+    layernorm,                   // x, weight, bias -> y, mean, inverse deviation
+    layernorm_backward,          // dy, x, weight, mean, inverse deviation -> dx
+    mse,                         // y, targets -> loss
+    mse_backward,                // y, targets -> dy
+    cross_entropy,               // logits, labels -> loss, log-sum-exp
+    cross_entropy_backward,      // logits, labels, log-sum-exp -> dlogits
+    softmax,                     // x -> y
+    softmax_backward,            // dy, y -> dx
+    normalise,                   // x, weight, bias, mean, inverse deviation -> layer norm's y again
+    rmsnorm,                     // x, weight -> y, inverse deviation
+    rmsnorm_backward,            // dy, x, weight, inverse deviation -> dx
+    rescale,                     // x, weight, inverse deviation -> RMS norm's y again
+    cross_entropy_and_gradient,  // logits, labels -> loss, dlogits
   };
 
   Function function{};
   std::int64_t rows{};
   std::int64_t columns{};
+  double epsilon = usual_epsilon;  // of a norm, added to the variance
+  double share = 1;                // of a loss in the step's, which scales it and its gradient
 
   bool operator==(const RowWise&) const = default;
 };
 constexpr auto names_of(RowWise::Function /*tag*/) {
   return names("layernorm", "layernorm_backward", "mse", "mse_backward", "cross_entropy",
-               "cross_entropy_backward", "softmax", "softmax_backward", "normalise");
+               "cross_entropy_backward", "softmax", "softmax_backward", "normalise", "rmsnorm",
+               "rmsnorm_backward", "rescale", "cross_entropy_and_gradient");
 }
-
-constexpr double layernorm_epsilon = 1e-5;
 
 // Sums down each column, as the gradient of anything that all rows share does.
 struct ColumnSum {
   enum class Function {
     bias_gradient,        // dy -> dbias
     layernorm_gradients,  // dy, x, mean, inverse deviation -> dweight, dbias
+    rmsnorm_gradient,     // dy, x, inverse deviation -> dweight
   };
 
   Function function{};
@@ -199,15 +227,26 @@ struct ColumnSum {
   bool operator==(const ColumnSum&) const = default;
 };
 constexpr auto names_of(ColumnSum::Function /*tag*/) {
-  return names("bias_gradient", "layernorm_gradients");
+  return names("bias_gradient", "layernorm_gradients", "rmsnorm_gradient");
 }
+
+// The factor that brings the norm of all gradients together down to `largest_norm`, or else 1.
+// Each one's sum of squares -> factor, all fp32
+struct Clip {
+  std::int64_t elements{};  // sums
+  double largest_norm{};
+
+  bool operator==(const Clip&) const = default;
+};
+constexpr double clip_epsilon = 1e-6;  // added to the norm, as PyTorch does
 
 enum class Optimizer { sgd, adamw };
 constexpr auto names_of(Optimizer /*tag*/) { return names("sgd", "adamw"); }
 
 // Updates one tensor's fp32 weights, and in bf16 also the rounded copy that the layers use.
-//   sgd:   gradient, weights -> weights, (copy)
-//   adamw: gradient, weights, mean, variance, step -> weights, mean, variance, (copy)
+// With a Clip's factor, it scales the gradient first.
+//   sgd:   gradient, weights, (factor) -> weights, (copy)
+//   adamw: gradient, weights, mean, variance, step, (factor) -> weights, mean, variance, (copy)
 struct Update {
   Optimizer optimizer{};
   std::int64_t elements{};
@@ -271,9 +310,9 @@ constexpr std::int64_t largest_dimension = std::int64_t{1} << 24;
 
 // What a kernel computes, and whose kernel it is.
 struct Op {
-  using Work =
-      std::variant<Generic, Gemm, Elementwise, RowWise, ColumnSum, Update, Convolution, Attention,
-                   Chain, StridedCopy, Reduction, BatchNorm, Fused, MultiSum, MultiUpdate>;
+  using Work = std::variant<Generic, Gemm, Elementwise, RowWise, ColumnSum, Update, Convolution,
+                            Attention, Chain, StridedCopy, Reduction, BatchNorm, Fused, MultiSum,
+                            MultiUpdate, Embedding, Rotary, Heads, MaskedSoftmax, Clip>;
 
   Work work;
   DType dtype = DType::fp32;

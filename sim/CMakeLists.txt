@@ -27,8 +27,10 @@ stepcast_library(sim
   rewrite/fuse.cpp
   rewrite/fusion/epilogues.cpp
   rewrite/fusion/groups.cpp
+  rewrite/fusion/long_losses.cpp
   rewrite/fusion/recompute.cpp
   rewrite/launch_as_graphs.cpp
+  rewrite/materialise_attention.cpp
   rewrite/merge_loops.cpp
   rewrite/pin_inputs.cpp
   rewrite/read_results_every.cpp

@@ -43,6 +43,7 @@ struct Measurement {
   std::string software;  // driver and library versions
 
   Compilation compilation;
+  std::optional<Bytes> device_memory;  // that the run held, apart from the CUDA context
   std::vector<KernelBlocks> blocks;    // from a pass of their own, if they were asked for
   std::optional<int> steps_after_nan;  // that still updated the weights after an injected NaN
 

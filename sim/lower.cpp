@@ -1,5 +1,8 @@
 #include "sim/lower.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "sim/rewrite/rewrites.hpp"
 
 namespace stepcast {
@@ -12,7 +15,7 @@ class LoopWriter {
       : pipeline_(workload.pipeline),
         dispatch_(to_nanoseconds(pipeline_.dispatch)),
         step_(expand(workload)),
-        program_{.buffers = step_.buffers} {
+        program_{.buffers = step_.buffers, .notes = workload.notes} {
     for (const Operation& operation : step_.setup) {
       program_.setup.push_back({operation.name, operation.phase,
                                 Launch{operation.op, operation.reads, operation.writes}});
@@ -21,16 +24,12 @@ class LoopWriter {
 
   // Prepare a batch, copy it from pageable memory, train on it, read the loss.
   Program training() {
-    const BufferId inputs = add_host_twin(step_.inputs, Memory::pageable, Fill::inputs);
-    const BufferId targets = add_host_twin(step_.targets, Memory::pageable, Fill::targets);
-    add("batch/prepare", Phase::prepare,
-        CpuWork{to_nanoseconds(pipeline_.prepare), {inputs, targets}});
-    add_blocking_copy("batch.inputs", Phase::copy, {inputs, step_.inputs});
-    add_blocking_copy("batch.targets", Phase::copy, {targets, step_.targets});
-
+    fetch_batches();
+    const Operation& final_loss =
+        *std::ranges::find(step_.operations | std::views::reverse, Phase::loss, &Operation::phase);
     for (const Operation& operation : step_.operations) {
       add_launch(operation);
-      if (operation.phase == Phase::loss && pipeline_.nan_check == NanCheck::blocking)
+      if (&operation == &final_loss && pipeline_.nan_check == NanCheck::blocking)
         check_nan_at_once();
     }
     if (pipeline_.nan_check == NanCheck::thread) check_nan_on_thread();
@@ -84,6 +83,20 @@ class LoopWriter {
     twin.memory = memory;
     twin.fill = fill;
     return add_buffer(program_, std::move(twin));
+  }
+
+  // A step that accumulates gradients fetches all its batches at its start.
+  void fetch_batches() {
+    CpuWork prepare{to_nanoseconds(pipeline_.prepare * real(step_.batches.size()))};
+    std::vector<Copy> copies;
+    for (const auto& [inputs, targets] : step_.batches) {
+      copies.push_back({add_host_twin(inputs, Memory::pageable, Fill::inputs), inputs});
+      copies.push_back({add_host_twin(targets, Memory::pageable, Fill::targets), targets});
+    }
+    for (const Copy& copy : copies) prepare.writes.push_back(copy.from);
+    add("batch/prepare", Phase::prepare, std::move(prepare));
+    for (const Copy& copy : copies)
+      add_blocking_copy(step_.buffers[copy.to].name, Phase::copy, copy);
   }
 
   // tensor.to(device) and tensor.item() are both a copy, then a sync of its stream.
@@ -143,7 +156,8 @@ Program lower(const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
   const Kernels& kernels = workload.kernels;
   const bool merges_sums = kernels.multi_tensor || pipeline.grad_stats == GradStats::multi_tensor;
-  return apply({.fuse = kernels.fuse,
+  return apply({.attention = kernels.attention,
+                .fuse = kernels.fuse,
                 .merge_sums = merges_sums ? std::optional(kernels.sums) : std::nullopt,
                 .merge_updates = kernels.multi_tensor,
                 .copy_stream = pipeline.copy_stream,

@@ -1,6 +1,8 @@
 #include "sim/memory_plan.hpp"
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace stepcast {
 namespace {
@@ -12,19 +14,38 @@ Bytes aligned(Bytes size) {
 }
 
 // Every step of a cycle uses the activations in the same way, so the first step tells all.
-std::vector<std::vector<BufferId>> activations_by_launch(const Program& program) {
+std::vector<std::vector<BufferId>> activations_by_command(const Program& program) {
   std::vector<std::vector<BufferId>> uses;
   for (const Command& command : program.cycle) {
+    std::vector<BufferId>& used = uses.emplace_back();
     const auto* launch = std::get_if<Launch>(&command.action);
     if (launch == nullptr || command.step != 0) continue;
-    std::vector<BufferId>& used = uses.emplace_back(launch->reads);
+    used = launch->reads;
     used.insert(used.end(), launch->writes.begin(), launch->writes.end());
     std::erase_if(used, [&](BufferId id) { return program.buffers[id].role != Role::activation; });
   }
   return uses;
 }
 
+MemoryPart part_of(Role role) {
+  switch (role) {
+    case Role::weight: return MemoryPart::weights;
+    case Role::gradient: return MemoryPart::gradients;
+    case Role::optimizer_state: return MemoryPart::optimizer_state;
+    case Role::activation: return MemoryPart::activations;
+    default: return MemoryPart::other;
+  }
+}
+
 }  // namespace
+
+std::string_view label_of(MemoryPart part) {
+  return part == MemoryPart::optimizer_state ? "optimizer state" : name_of(part);
+}
+
+Bytes MemoryPlan::peak() const {
+  return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
+}
 
 MemoryPlan plan_memory(const Program& program) {
   MemoryPlan plan{.offsets = std::vector<Bytes>(program.buffers.size())};
@@ -32,6 +53,7 @@ MemoryPlan plan_memory(const Program& program) {
   const auto append = [&](BufferId id) {
     plan.offsets[id] = plan.total;
     plan.total += size_of_buffer(id);
+    plan.parts[part_of(program.buffers[id].role)] += size_of_buffer(id);
   };
 
   for (BufferId id = 0; id < std::ssize(program.buffers); ++id) {
@@ -39,7 +61,7 @@ MemoryPlan plan_memory(const Program& program) {
     if (buffer.memory == Memory::device && buffer.role != Role::activation) append(id);
   }
 
-  const auto uses = activations_by_launch(program);
+  const auto uses = activations_by_command(program);
   std::vector<int> uses_left(program.buffers.size());
   for (const auto& used : uses) {
     for (const BufferId id : used) ++uses_left[id];
@@ -47,10 +69,12 @@ MemoryPlan plan_memory(const Program& program) {
 
   std::vector<bool> placed(program.buffers.size());
   std::map<Bytes, std::vector<Bytes>> free_offsets_by_size;
+  Bytes alive;
   for (const auto& used : uses) {
     for (const BufferId id : used) {
       if (placed[id]) continue;
       placed[id] = true;
+      alive += size_of_buffer(id);
       std::vector<Bytes>& free = free_offsets_by_size[size_of_buffer(id)];
       if (free.empty()) {
         append(id);
@@ -59,11 +83,15 @@ MemoryPlan plan_memory(const Program& program) {
         free.pop_back();
       }
     }
+    plan.alive.push_back(alive);
     for (const BufferId id : used) {
-      if (--uses_left[id] == 0)
-        free_offsets_by_size[size_of_buffer(id)].push_back(plan.offsets[id]);
+      if (--uses_left[id] > 0) continue;
+      free_offsets_by_size[size_of_buffer(id)].push_back(plan.offsets[id]);
+      alive = alive - size_of_buffer(id);
     }
   }
+  if (plan.total.value > 0)
+    plan.parts[MemoryPart::other] += stream_workspace * real(program.streams.size());
   return plan;
 }
 

@@ -6,10 +6,27 @@
 
 namespace stepcast {
 
-// Where each device buffer lies in one allocation. The backend allocates exactly this.
+// In bf16, the fp32 master weights are optimizer state. Other is batches, results and workspace.
+enum class MemoryPart { weights, gradients, optimizer_state, activations, other };
+constexpr auto names_of(MemoryPart /*tag*/) {
+  return names("weights", "gradients", "optimizer_state", "activations", "other");
+}
+std::string_view label_of(MemoryPart part);
+
+// What each stream holds for cuBLASLt, and for the partial sums of our own kernels.
+constexpr Bytes stream_workspace = mebibytes(36) + Bytes{8192};
+
+// Where each device buffer lies in one allocation. The backend allocates exactly this, and the
+// streams' workspace.
 struct MemoryPlan {
-  std::vector<Bytes> offsets;  // by buffer; zero for those on the host
-  Bytes total;
+  std::vector<Bytes> offsets;        // by buffer; zero for those on the host
+  Bytes total;                       // of that allocation
+  EnumMap<MemoryPart, Bytes> parts;  // of the peak
+  // By command of the cycle: the activations that are alive while it runs, in the first step.
+  std::vector<Bytes> alive;
+
+  // With the workspace.
+  Bytes peak() const;
 };
 
 // An activation takes over the place of a dead one of its size, as a caching allocator would.

@@ -2,7 +2,6 @@
 
 #include "sim/analysis/reaction.hpp"
 #include "sim/engine/steady_state.hpp"
-#include "sim/memory_plan.hpp"
 
 namespace stepcast {
 namespace {
@@ -73,9 +72,11 @@ Prediction predict(const Program& program, const Machine& machine) {
   prediction.step_low = step_when_off(-1, program, machine, prediction.costs);
   prediction.step_high = step_when_off(+1, program, machine, prediction.costs);
   prediction.steps_after_nan = steps_run_after_nan(program, prediction.timeline);
-  prediction.peak_memory = plan_memory(program).total;
+  const MemoryPlan memory = plan_memory(program);
+  prediction.peak_memory = memory.peak();
+  prediction.memory_parts = memory.parts;
   for (const Buffer& buffer : program.buffers) {
-    if (buffer.role == Role::weight) prediction.parameters += buffer.elements();
+    if (buffer.role == Role::weight) prediction.parameters += buffer.unpadded_elements();
   }
   return prediction;
 }

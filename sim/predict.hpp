@@ -4,6 +4,7 @@
 #include "sim/analysis/breakdown.hpp"
 #include "sim/capture.hpp"
 #include "sim/launch_costs.hpp"
+#include "sim/memory_plan.hpp"
 
 namespace stepcast {
 
@@ -16,6 +17,7 @@ struct Prediction {
   Seconds step_low;
   Seconds step_high;
   Bytes peak_memory;
+  EnumMap<MemoryPart, Bytes> memory_parts;
   std::int64_t parameters{};
   std::optional<int> steps_after_nan;  // that still update the weights, where there is a check
 };

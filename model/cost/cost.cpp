@@ -1,5 +1,6 @@
 #include "model/cost/cost.hpp"
 
+#include "model/cost/attention.hpp"
 #include "model/cost/block_schedule.hpp"
 #include "model/cost/formulas.hpp"
 #include "model/cost/product.hpp"
@@ -32,7 +33,11 @@ Cost cost_of(const Op& op, const Gpu& gpu, const Conditions& conditions) {
   const Overloaded cost_work{
       [&](const Gemm& work) { return of_product(work); },
       [&](const Convolution& work) { return of_product(work); },
-      [&](const Attention& work) { return attention_cost(work, op.dtype, gpu, conditions); },
+      [&](const Attention& work) {
+        return op.implementation == Implementation::stepcast
+                   ? own_attention_cost(work, op.dtype, gpu, conditions)
+                   : library_attention_cost(work, op.dtype, gpu, conditions);
+      },
       [&](const MultiSum&) { return uneven_cost(op, gpu, conditions); },
       [&](const MultiUpdate&) { return uneven_cost(op, gpu, conditions); },
       [&](const BatchNorm& work) {

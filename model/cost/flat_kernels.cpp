@@ -30,6 +30,10 @@ double instructions_of(Elementwise::Function function, Implementation implementa
   switch (function) {
     case gelu: return is_ours ? 42 : 37;
     case gelu_backward: return 59;
+    case gelu_tanh:
+    case silu: return 24;
+    case gelu_tanh_backward:
+    case silu_backward: return 30;
     case relu: return is_ours ? 14 : 12;
     default: return is_ours ? 14 : 2.3;
   }

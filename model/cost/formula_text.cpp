@@ -13,10 +13,13 @@ namespace stepcast {
 namespace {
 
 // Each has its own way of making a total of its terms.
-enum class Scheme { product, attention, uneven, streaming };
+enum class Scheme { product, library_attention, own_attention, uneven, streaming };
 
 Scheme scheme_of(const Op& op, const Cost& cost) {
-  if (std::holds_alternative<Attention>(op.work)) return Scheme::attention;
+  if (std::holds_alternative<Attention>(op.work)) {
+    return op.implementation == Implementation::stepcast ? Scheme::own_attention
+                                                         : Scheme::library_attention;
+  }
   if (has_uneven_blocks(op)) return Scheme::uneven;
   return cost.tiling ? Scheme::product : Scheme::streaming;
 }
@@ -38,7 +41,11 @@ void describe_latency(Scheme scheme, FormulaTerm& term) {
       term.working = "waits and stores of tiles";
       term.basis = "Each block waits for its panels at every step along k, and stores its tile.";
       break;
-    case Scheme::attention:
+    case Scheme::own_attention:
+      term.working = "blocks at their own pace";
+      term.basis = "A warp's products and its softmax take turns, and an SM holds few blocks.";
+      break;
+    case Scheme::library_attention:
       term.working = "starting tiles of queries";
       term.basis = "A fixed time for each tile of queries that the busiest SM gets.";
       break;
@@ -65,7 +72,7 @@ FormulaTerm term_of(Limiter limiter, const Op& op, const Cost& cost, const Gpu& 
       term.working = "issuing instructions";
       term.basis = "The busiest SM's instructions. The model counts FLOPs only in products.";
       divide(cost.flops, peak_rate(op.dtype, gpu),
-             scheme == Scheme::attention
+             std::holds_alternative<Attention>(op.work)
                  ? "the softmax, uneven loads of the SMs and the power limit"
                  : "part-filled tiles and waves, the kind of kernel and the power limit",
              term);
@@ -110,7 +117,7 @@ void add_up(const Op& op, const Cost& cost, Formula& formula) {
                   label_of(slowest));
 
   const auto* attention = std::get_if<Attention>(&op.work);
-  if (attention != nullptr && !attention->backward &&
+  if (scheme_of(op, cost) == Scheme::library_attention && !attention->backward &&
       (slowest == Limiter::compute || slowest == Limiter::l2)) {
     formula.addends.push_back(cost.terms[Limiter::latency]);
     formula.rule += ", plus the latency";

@@ -41,7 +41,4 @@ Cost with_limiter(Cost cost);
 // Kernels that run one after the other for one Op.
 Cost in_sequence(Cost first, const Cost& second);
 
-Cost attention_cost(const Attention& work, DType dtype, const Gpu& gpu,
-                    const Conditions& conditions);
-
 }  // namespace stepcast

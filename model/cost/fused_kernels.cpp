@@ -17,14 +17,23 @@ struct PartCode {
 PartCode code_of(const Fused::Part& part) {
   const Overloaded code{[](const Elementwise& work) -> PartCode {
                           using enum Elementwise::Function;
-                          if (work.function == gelu) return {28};
-                          return {work.function == gelu_backward ? 41 : 1.1};
+                          switch (work.function) {
+                            case gelu: return {28};
+                            case gelu_backward: return {41};
+                            case gelu_tanh:
+                            case silu: return {10};
+                            case gelu_tanh_backward:
+                            case silu_backward: return {16};
+                            default: return {1.1};
+                          }
                         },
                         [](const RowWise& work) -> PartCode {
                           using enum RowWise::Function;
                           switch (work.function) {
                             case layernorm: return {15, 2};
                             case layernorm_backward: return {32, 1};
+                            case rmsnorm: return {9, 1};
+                            case rmsnorm_backward: return {24, 1};
                             case cross_entropy: return {26, 2};
                             case cross_entropy_backward: return {26};
                             default: return {3.5};

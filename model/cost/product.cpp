@@ -53,7 +53,7 @@ class Scheduler {
         missed_after(product.a.size + product.b.size + product.c.size + smaller / 2, gpu);
     const Misses misses = conditions.misses.value_or(Misses{alone, alone});
     first_reads_ = (product.a.size + product.b.size) * misses.reads.value;
-    writes_ = product.c.size * misses.writes.value;
+    writes_ = product.c.size * misses.writes.value + product.addend * misses.reads.value;
     reread_share_ = missed_after(smaller / product.batch, gpu).value;
   }
 
@@ -172,7 +172,8 @@ class Scheduler {
     const Bytes partial_sums =
         splits > 1 ? Bytes{4} * (in_c * splits * partial_sum_passes) : Bytes{};
     cost.hbm_traffic = from_hbm + writes_;
-    cost.l2_traffic = tile.from_l2 * (blocks * steps) + product_.c.size + partial_sums;
+    cost.l2_traffic =
+        tile.from_l2 * (blocks * steps) + product_.c.size + product_.addend + partial_sums;
     cost.shared_traffic = tile.panels * (family_.shared_passes * blocks * steps);
     cost.terms[Limiter::startup] =
         family_.startup + (splits > 1 ? family_.split_startup : Seconds{});
@@ -198,7 +199,7 @@ class Scheduler {
   Cost common_;  // what no schedule changes
   FlopRate sm_rate_;
   Bytes first_reads_;
-  Bytes writes_;
+  Bytes writes_;  // and reads of an addend, which go with them
   double reread_share_{};
 };
 

@@ -22,6 +22,7 @@ struct Product {
   Operand a;
   Operand b;
   Operand c;
+  Bytes addend;                    // that C starts from
   double epilogue_instructions{};  // for each element of C
   bool gathers = false;            // its tiles load windows of an image, not plain rows
 };

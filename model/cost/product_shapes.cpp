@@ -40,6 +40,7 @@ Product product_of(const Gemm& work, DType dtype) {
     return along_k ? operand(batch * real(other_side), work.k, element, true)
                    : operand(batch * real(work.k), other_side, element, false);
   };
+  const auto result = operand(batch * real(work.m), work.n, size_of(product_dtype(dtype)), false);
   return {.dtype = dtype,
           .batch = batch,
           .m = real(work.m),
@@ -47,7 +48,8 @@ Product product_of(const Gemm& work, DType dtype) {
           .k = real(work.k),
           .a = input(work.m, !work.transpose_a),
           .b = input(work.n, work.transpose_b),
-          .c = operand(batch * real(work.m), work.n, size_of(product_dtype(dtype)), false),
+          .c = result,
+          .addend = work.adds ? result.size : Bytes{},
           .epilogue_instructions = epilogue_instructions(work)};
 }
 

@@ -68,9 +68,12 @@ StreamingKernel pytorch_softmax(const RowWise& work) {
 
 RowCode our_code(Function function) {
   switch (function) {
+    case Function::rmsnorm:
     case Function::layernorm: return {160, 24, {820}, {510}};
+    case Function::rmsnorm_backward:
     case Function::layernorm_backward: return {250, 33, {330}, {260}};
     case Function::cross_entropy_backward: return {48, 18, {120}, {86}};
+    case Function::cross_entropy_and_gradient: return {280, 35, {330}, {760}};
     default: return {230, 17, {210}, {670}};
   }
 }
@@ -96,9 +99,10 @@ StreamingKernel launch_of(const RowWise& work, const Op& op, const Gpu& gpu) {
     return kernel_of(Elementwise{Elementwise::Function::add, work.rows * work.columns}, op, gpu);
   }
   if (op.implementation == Implementation::stepcast) return our_row_kernel(work, op.dtype);
-  const bool is_layernorm =
-      work.function == Function::layernorm || work.function == Function::layernorm_backward;
-  return is_layernorm ? pytorch_layernorm(work, op.dtype) : pytorch_softmax(work);
+  const bool is_norm =
+      work.function == Function::layernorm || work.function == Function::layernorm_backward ||
+      work.function == Function::rmsnorm || work.function == Function::rmsnorm_backward;
+  return is_norm ? pytorch_layernorm(work, op.dtype) : pytorch_softmax(work);
 }
 
 }  // namespace
@@ -111,9 +115,11 @@ StreamingKernel kernel_of(const RowWise& work, const Op& op, const Gpu& gpu) {
 
   StreamingKernel kernel = launch_of(work, op, gpu);
   kernel.read =
-      matrix * (is_one_of(layernorm_backward, mse, mse_backward, softmax_backward) ? 2 : 1);
+      matrix * (is_one_of(layernorm_backward, rmsnorm_backward, mse, mse_backward, softmax_backward)
+                    ? 2
+                    : 1);
   kernel.written = is_loss ? Bytes{} : matrix;
-  if (is_loss) {
+  if (is_loss || work.function == cross_entropy_and_gradient) {
     // The last block's threads add up a value from each block, eight at a time.
     const double trips = std::ceil(std::min(kernel.blocks, 2048.0) / kernel.threads / 8);
     kernel.finish = {210 + (kernel.blocks > 1 ? 2300 + trips * 870 : 0)};

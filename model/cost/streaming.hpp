@@ -35,6 +35,11 @@ StreamingKernel kernel_of(const RowWise& work, const Op& op, const Gpu& gpu);
 StreamingKernel kernel_of(const ColumnSum& work, const Op& op, const Gpu& gpu);
 StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu);
 StreamingKernel kernel_of(const Reduction& work, const Op& op, const Gpu& gpu);
+StreamingKernel kernel_of(const Embedding& work, const Op& op, const Gpu& gpu);
+StreamingKernel kernel_of(const Rotary& work, const Op& op, const Gpu& gpu);
+StreamingKernel kernel_of(const Heads& work, const Op& op, const Gpu& gpu);
+StreamingKernel kernel_of(const MaskedSoftmax& work, const Op& op, const Gpu& gpu);
+StreamingKernel kernel_of(const Clip& work, const Op& op, const Gpu& gpu);
 std::pair<StreamingKernel, StreamingKernel> kernels_of(const BatchNorm& work, const Op& op,
                                                        const Gpu& gpu);
 

@@ -58,6 +58,7 @@ RatedGpu with_datasheet(const RatedGpu& like, const Node& datasheet) {
   gpu.shared_per_sm = peaks.shared_per_sm;
   gpu.l2_size = peaks.l2_size;
   gpu.memory = peaks.memory;
+  gpu.rated_rate = peaks.fp16_rate;
   if (like.peaks.sms == 0) return {.gpu = gpu, .peaks = peaks};
 
   const double speed = peaks.clock / like.peaks.clock;

@@ -38,6 +38,7 @@ struct Gpu {
   FlopRate bf16_rate;
   FlopRate fp16_rate;
   FlopRate fp8_rate;
+  FlopRate rated_rate;
   Share sustained_share;
   Seconds power_response;
 
@@ -78,7 +79,8 @@ struct Gpu {
   // Arithmetic and shared memory are part of each SM, so their totals follow the count.
   void resize(int new_sms) {
     const double factor = real(new_sms) / sms;
-    for (FlopRate* rate : {&fp32_rate, &tf32_rate, &bf16_rate, &fp16_rate, &fp8_rate}) {
+    for (FlopRate* rate :
+         {&fp32_rate, &tf32_rate, &bf16_rate, &fp16_rate, &fp8_rate, &rated_rate}) {
       *rate = *rate * factor;
     }
     shared_bandwidth = shared_bandwidth * factor;

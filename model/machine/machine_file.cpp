@@ -16,13 +16,15 @@ namespace {
 
 std::vector<std::string_view> preset_names() {
   std::vector<std::string_view> all;
-  for (const Preset& preset : presets()) all.push_back(preset.name);
+  for (const auto kind : {presets(), host_presets()}) {
+    for (const Preset& preset : kind) all.push_back(preset.name);
+  }
   return all;
 }
 
 std::optional<Node> preset_document(std::string_view name) {
-  const auto found = std::ranges::find(presets(), normalized(name), &Preset::name);
-  if (found == presets().end()) return std::nullopt;
+  const Preset* found = find_preset(name);
+  if (found == nullptr) return std::nullopt;
   return parse_document(std::string(found->text), fmt::format("preset {}", found->name));
 }
 
@@ -51,7 +53,8 @@ const Parameter<Part>* first_missing(const Node& section) {
   const auto parameters = parameters_of(Part{});
   for (const auto& parameter : parameters) {
     const bool on_datasheet = datasheet != nullptr && datasheet->find(parameter.key) != nullptr;
-    if (!on_datasheet && section.find(parameter.key) == nullptr) return &parameter;
+    if (!parameter.is_optional && !on_datasheet && section.find(parameter.key) == nullptr)
+      return &parameter;
   }
   return nullptr;
 }
@@ -125,10 +128,11 @@ template <class Part>
 Part load_part(const std::string& name_or_path) {
   if (const auto preset = preset_document(name_or_path)) {
     if (preset->find(section_key<Part>) != nullptr) return read_part<Part>(*preset);
-    throw InputError({fmt::format("--{} {}", section_key<Part>, name_or_path)},
-                     fmt::format("this preset describes a GPU alone; use --host {}, or a file from "
-                                 "\"stepcast calibrate\"",
-                                 default_preset));
+    throw InputError(
+        {fmt::format("--{} {}", section_key<Part>, name_or_path)},
+        fmt::format("this preset describes a {} alone; use --{} {}, or a file from "
+                    "\"stepcast calibrate\"",
+                    std::is_same_v<Part, Gpu> ? "host" : "GPU", section_key<Part>, default_preset));
   }
   const bool looks_like_a_name = name_or_path.find_first_of("./") == std::string::npos;
   std::error_code ignored;

@@ -27,6 +27,7 @@ struct Parameter {
       member;
   std::string_view meaning;
   std::optional<FitRange> fit;  // none: it is looked up or probed
+  bool is_optional = false;     // a file may leave it out, as those older than the figure do
 };
 
 std::span<const Parameter<Gpu>> parameters_of(const Gpu& /*tag*/);

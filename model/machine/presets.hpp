@@ -11,6 +11,12 @@ struct Preset {
   std::string_view text;
 };
 
+// Each has a GPU, and some a host as well.
 std::span<const Preset> presets();
+// Each is a host alone.
+std::span<const Preset> host_presets();
+
+// Of either kind, in any letter case; null if there is none.
+const Preset* find_preset(std::string_view name);
 
 }  // namespace stepcast

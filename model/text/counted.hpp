@@ -6,6 +6,13 @@
 
 namespace stepcast {
 
+// Such as "1,234,567". The count is not below zero.
+inline std::string grouped(std::int64_t count) {
+  std::string text = std::to_string(count);
+  for (auto end = std::ssize(text); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
 // Such as "1 kernel", "12 launches" and "3 copies".
 inline std::string counted(std::int64_t count, std::string_view noun) {
   std::string text = std::to_string(count) + ' ' + std::string(noun);

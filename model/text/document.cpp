@@ -14,12 +14,12 @@ bool parse_whole_text(std::string_view text, Number& number) {
   return failure == std::errc{} && end == text.end();
 }
 
+}  // namespace
+
 void place_at(Node& node, const Location& at) {
   node.at = node.key_at = at;
   for (Node& child : node.children) place_at(child, at);
 }
-
-}  // namespace
 
 void Node::expect_keys(std::span<const std::string_view> known) const {
   if (kind != Kind::map && kind != Kind::empty) {

@@ -55,6 +55,9 @@ struct Node {
 // `source` names the text in errors. It must hold one document, with no key given twice.
 Node parse_document(const std::string& text, const std::string& source);
 
+// Has errors about the node, and about all within it, name this place.
+void place_at(Node& node, const Location& at);
+
 // One value given on the command line, such as `pipeline.pinned=true`.
 struct Setting {
   std::string key;

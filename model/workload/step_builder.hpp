@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,29 +12,45 @@ namespace stepcast {
 // Collects a step's buffers and operations as the layers add them.
 class StepBuilder {
  public:
-  StepBuilder(std::int64_t batch, Precision precision);
+  // Each activation has a row for each of a batch's samples times its sequence.
+  StepBuilder(std::int64_t batch, Precision precision, std::int64_t sequence = 1);
 
   TrainingStep step;
 
   std::int64_t batch() const { return batch_; }
+  std::int64_t sequence() const { return sequence_; }
+  std::int64_t rows() const { return batch_ * sequence_; }
   DType dtype() const { return dtype_; }
   std::int64_t width(BufferId buffer) const { return step.buffers[buffer].columns; }
+
+  // Goes back to the first layer, for another batch through the same weights. The names of what is
+  // added from now on, but for those weights, start with the prefix.
+  void start_pass(std::string prefix);
 
   // "layers.0.linear", "layers.1.relu", ... in the order that the layers run.
   std::string next_layer_name(Layer::Kind kind);
 
   BufferId add(Buffer buffer);
   BufferId activation(std::string name, std::int64_t width);
-  BufferId row_statistic(std::string name);
-  Trainable trainable(const std::string& name, std::int64_t rows, std::int64_t columns, Fill fill);
+  BufferId statistics(std::string name, std::int64_t rows, std::int64_t columns = 1);
+  // The one of this name, if there is one already. `padding` is among its rows.
+  Trainable trainable(const std::string& name, std::int64_t rows, std::int64_t columns, Fill fill,
+                      std::int64_t padding = 0);
 
-  Operation& emit(std::string name, Phase phase, const Op::Work& work, std::vector<BufferId> reads,
-                  std::vector<BufferId> writes);
+  Operation& emit(const std::string& name, Phase phase, const Op::Work& work,
+                  std::vector<BufferId> reads, std::vector<BufferId> writes);
+  // An operation that gives gradients. It adds to those that the step has already begun.
+  void emit_gradients(const std::string& name, Op::Work work, std::vector<BufferId> reads,
+                      const std::vector<Trainable>& tensors);
 
  private:
   std::int64_t batch_;
+  std::int64_t sequence_;
   DType dtype_;
   int layers_ = 0;
+  std::string prefix_;
+  std::map<std::string, Trainable> trainables_;
+  std::set<BufferId> begun_;  // gradients
 };
 
 }  // namespace stepcast

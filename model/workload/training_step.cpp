@@ -9,56 +9,100 @@
 namespace stepcast {
 namespace {
 
-// Adds the loss, and returns the gradient of the model's output if anything can use it.
-std::optional<BufferId> add_loss(StepBuilder& builder, Loss loss, Activation output) {
+std::vector<Layer> with_recomputed_rounds(std::vector<Layer> layers) {
+  for (Layer& layer : layers) {
+    if (layer.kind == Layer::Kind::repeat) {
+      layer.layers = {Layer{.kind = Layer::Kind::recompute, .layers = layer.layers}};
+    } else {
+      layer.layers = with_recomputed_rounds(std::move(layer.layers));
+    }
+  }
+  return layers;
+}
+
+// Adds the loss of the last batch, and its backward pass if anything can use it. Returns the loss.
+BufferId add_loss(StepBuilder& builder, const Workload& workload, const Forward& model) {
   using enum RowWise::Function;
   TrainingStep& step = builder.step;
-  const bool is_mse = loss == Loss::mse;
-  const std::int64_t rows = builder.batch();
-  step.outputs = builder.width(output.buffer);
-  step.targets = builder.add({.name = "batch.targets",
-                              .dtype = is_mse ? builder.dtype() : DType::int32,
-                              .rows = rows,
-                              .columns = is_mse ? step.outputs : 1,
-                              .role = Role::batch});
-  step.loss = builder.add({.name = "loss", .dtype = DType::fp32, .role = Role::result});
+  const bool is_mse = workload.loss == Loss::mse;
+  step.outputs = builder.width(model.output.buffer);
+  const BufferId targets = builder.add({.name = "batch.targets",
+                                        .dtype = is_mse ? builder.dtype() : DType::int32,
+                                        .rows = builder.rows(),
+                                        .columns = is_mse ? step.outputs : 1,
+                                        .role = Role::batch});
+  step.batches.back().targets = targets;
+  const BufferId loss = builder.add({.name = "loss", .dtype = DType::fp32, .role = Role::result});
 
-  const std::string name = fmt::format("loss.{}", name_of(loss));
-  std::vector<BufferId> reads{output.buffer, step.targets};
-  std::vector<BufferId> writes{step.loss};
-  if (!is_mse) writes.push_back(builder.row_statistic(name + ".log_sum_exp"));
-  builder.emit(name + "/forward", Phase::loss,
-               RowWise{is_mse ? mse : cross_entropy, rows, step.outputs}, reads, writes);
-  if (!output.needs_gradient) return std::nullopt;
+  const std::string name = fmt::format("loss.{}", name_of(workload.loss));
+  RowWise work{.function = is_mse ? mse : cross_entropy,
+               .rows = builder.rows(),
+               .columns = step.outputs,
+               .share = 1 / real(workload.accumulate)};
+  std::vector<BufferId> reads{model.output.buffer, targets};
+  std::vector<BufferId> writes{loss};
+  if (!is_mse) writes.push_back(builder.statistics(name + ".log_sum_exp", work.rows));
+  builder.emit(name + "/forward", Phase::loss, work, reads, writes);
+  if (!model.output.needs_gradient) return loss;
 
   if (!is_mse) reads.push_back(writes.back());
+  work.function = is_mse ? mse_backward : cross_entropy_backward;
   const BufferId gradient = builder.activation(name + ".gradient", step.outputs);
-  builder.emit(name + "/backward", Phase::backward,
-               RowWise{is_mse ? mse_backward : cross_entropy_backward, rows, step.outputs}, reads,
-               {gradient});
-  return gradient;
+  builder.emit(name + "/backward", Phase::backward, work, reads, {gradient});
+  model.add_backward(gradient);
+  return loss;
+}
+
+// One batch, forward and backward. Returns its share of the step's loss.
+BufferId add_pass(StepBuilder& builder, const Workload& workload,
+                  const std::vector<Layer>& layers) {
+  const bool has_tokens = workload.vocabulary > 0;
+  const BufferId inputs = builder.add({.name = "batch.inputs",
+                                       .dtype = has_tokens ? DType::int32 : builder.dtype(),
+                                       .rows = builder.rows(),
+                                       .columns = has_tokens ? 1 : workload.features,
+                                       .role = Role::batch});
+  builder.step.batches.push_back({.inputs = inputs});
+  return add_loss(builder, workload,
+                  add_layers(builder, layers, {.buffer = inputs}, workload.vocabulary));
 }
 
 // What gradient clipping and logging start from. The sums stay on the GPU.
-void add_gradient_statistics(StepBuilder& builder) {
+std::vector<BufferId> add_sums_of_squares(StepBuilder& builder, Phase phase) {
+  std::vector<BufferId> sums;
   for (const Trainable& tensor : builder.step.trainables) {
     const Buffer gradient = builder.step.buffers[tensor.gradient];
-    const BufferId sum = builder.add({.name = gradient.name + ".squares", .role = Role::result});
-    builder.emit(gradient.name + "/statistics", Phase::log,
-                 Reduction{gradient.elements(), /*squares=*/true}, {tensor.gradient}, {sum});
+    sums.push_back(builder.add({.name = gradient.name + ".squares", .role = Role::result}));
+    builder.emit(gradient.name + "/statistics", phase,
+                 Reduction{gradient.elements(), /*squares=*/true}, {tensor.gradient},
+                 {sums.back()});
   }
+  return sums;
+}
+
+// The updates apply the factor as they read the gradients, which spares a pass over those.
+BufferId add_clip(StepBuilder& builder, double largest_norm) {
+  const std::vector<BufferId> sums = add_sums_of_squares(builder, Phase::optimizer);
+  const BufferId factor = builder.add({.name = "clip.factor", .role = Role::result});
+  builder
+      .emit("clip/factor", Phase::optimizer, Clip{std::ssize(sums), largest_norm}, sums, {factor})
+      .op.dtype = DType::fp32;
+  return factor;
 }
 
 // Gradient descent diverges above 2 / curvature. A linear layer's curvature grows with its
 // inputs, and a mean over more outputs dilutes it. AdamW moves every weight by about the rate,
-// so a layer's output moves by the rate times its inputs.
+// so a layer's output moves by the rate times its inputs. Language models are trained at rates that
+// fall with their width alone, since norms keep their layers from compounding.
 double stable_learning_rate(const TrainingStep& step, const Workload& workload) {
   double inputs = 0;
   for (const Trainable& tensor : step.trainables) {
     const Buffer& weights = step.buffers[tensor.weights];
     inputs += weights.fill == Fill::random ? real(weights.columns) : 1;
   }
-  if (workload.optimizer == Optimizer::adamw) return std::min(1e-3, 0.5 / inputs);
+  if (workload.optimizer == Optimizer::adamw)
+    return std::min(
+        1e-3, workload.vocabulary > 0 ? 0.25 / real(workload.layers.front().count) : 0.5 / inputs);
   const double dilution = workload.loss == Loss::mse ? real(step.outputs) : 16;
   return std::min(0.05, 0.1 * dilution / inputs);
 }
@@ -68,6 +112,8 @@ void add_optimizer(StepBuilder& builder, const Workload& workload) {
   if (step.trainables.empty()) return;
   const double rate = workload.learning_rate.value_or(stable_learning_rate(step, workload));
   const bool is_adamw = workload.optimizer == Optimizer::adamw;
+  std::optional<BufferId> factor;
+  if (workload.clip) factor = add_clip(builder, *workload.clip);
 
   // The step count lives on the GPU, so that every step launches the very same kernels.
   BufferId count = 0;
@@ -93,6 +139,7 @@ void add_optimizer(StepBuilder& builder, const Workload& workload) {
       }
       reads.push_back(count);
     }
+    if (factor) reads.push_back(*factor);
     if (tensor.value != tensor.weights) writes.push_back(tensor.value);
     builder.emit(value.name + "/update", Phase::optimizer,
                  Update{workload.optimizer, value.elements(), rate}, reads, writes);
@@ -104,17 +151,21 @@ void add_optimizer(StepBuilder& builder, const Workload& workload) {
 TrainingStep expand(const Workload& workload) {
   if (workload.experiment) return expand_experiment(workload, *workload.experiment);
 
-  StepBuilder builder(workload.batch, workload.precision);
-  builder.step.inputs = builder.add({.name = "batch.inputs",
-                                     .dtype = builder.dtype(),
-                                     .rows = workload.batch,
-                                     .columns = workload.features,
-                                     .role = Role::batch});
-  const Forward model = add_layers(builder, workload.layers, {.buffer = builder.step.inputs});
-  if (const auto gradient = add_loss(builder, workload.loss, model.output)) {
-    model.add_backward(*gradient);
+  StepBuilder builder(workload.batch, workload.precision, workload.sequence);
+  const std::vector<Layer> layers =
+      workload.recompute ? with_recomputed_rounds(workload.layers) : workload.layers;
+  const BufferId loss = builder.step.loss = add_pass(builder, workload, layers);
+  for (std::int64_t pass = 1; pass < workload.accumulate; ++pass) {
+    builder.start_pass(fmt::format("pass.{}.", pass));
+    const BufferId share = add_pass(builder, workload, layers);
+    builder
+        .emit("loss/add", Phase::loss, Elementwise{Elementwise::Function::add, 1}, {loss, share},
+              {loss})
+        .op.dtype = DType::fp32;
   }
-  if (workload.pipeline.grad_stats != GradStats::none) add_gradient_statistics(builder);
+  builder.start_pass("");
+  if (workload.pipeline.grad_stats != GradStats::none && !workload.clip)
+    add_sums_of_squares(builder, Phase::log);
   add_optimizer(builder, workload);
   return std::move(builder.step);
 }

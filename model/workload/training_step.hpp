@@ -29,14 +29,18 @@ struct Trainable {
   BufferId gradient{};
 };
 
+struct Batch {
+  BufferId inputs{};
+  BufferId targets{};
+};
+
 // The mathematics of one step, with no word on who launches it or when.
 struct TrainingStep {
   std::vector<Buffer> buffers;
   std::vector<Operation> setup;       // once, before the first step
   std::vector<Operation> operations;  // forward, loss, backward, optimizer
   std::vector<Trainable> trainables;
-  BufferId inputs{};
-  BufferId targets{};
+  std::vector<Batch> batches;  // one for each forward and backward pass
   BufferId loss{};
   std::int64_t outputs{};  // features, or classes
 };

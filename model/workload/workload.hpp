@@ -2,24 +2,69 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/op.hpp"
 
 namespace stepcast {
 
+// Self-attention over each sample's tokens, with its projections in and out.
+struct AttentionShape {
+  enum class Bias { none, all, qkv };
+
+  std::int64_t heads{};
+  std::int64_t kv_heads{};
+  std::int64_t head_size{};
+  bool causal = true;
+  std::int64_t window = 0;  // if causal, the tokens that each one sees; 0: all before it
+  double rotary = 0;        // the base of the angles; 0: no rotation
+  Bias bias = Bias::all;
+  bool qk_norm = false;  // an RMS norm of each head of the queries and the keys
+
+  bool operator==(const AttentionShape&) const = default;
+};
+constexpr auto names_of(AttentionShape::Bias /*tag*/) { return names("false", "true", "qkv"); }
+
 struct Layer {
-  // An opaque layer passes its input on, through a kernel that no compiler can see into.
-  enum class Kind { linear, layernorm, relu, gelu, opaque, residual, repeat };
+  enum class Kind {
+    linear,  // to `count` outputs
+    layernorm,
+    relu,
+    gelu,
+    opaque,    // passes its input on, through a kernel that no compiler can see into
+    residual,  // adds its input to the output of its `layers`
+    repeat,    // `count` rounds of its `layers`
+    rmsnorm,
+    gelu_tanh,
+    silu,
+    swiglu,     // silu(linear) × linear, each to `count` outputs
+    recompute,  // keeps only its input, and runs its `layers` again for their backward pass
+    attention,
+    embedding,  // `count` features for each token
+    positions,  // adds a learned row for each of up to `count` places in a sample
+    head,       // a logit for each token of the vocabulary
+  };
 
   Kind kind{};
-  std::int64_t count{};       // a linear layer's outputs, or a repeat's rounds
-  std::vector<Layer> layers;  // inside a residual or a repeat
+  std::int64_t count{};
+  std::vector<Layer> layers;
+  bool bias = true;                // of linear and swiglu
+  bool tied = false;               // a head's weights are the embedding's
+  double epsilon = usual_epsilon;  // of a norm, and of attention's
+  AttentionShape attention;
 
   bool operator==(const Layer&) const = default;
 };
 constexpr auto names_of(Layer::Kind /*tag*/) {
-  return names("linear", "layernorm", "relu", "gelu", "opaque", "residual", "repeat");
+  return names("linear", "layernorm", "relu", "gelu", "opaque", "residual", "repeat", "rmsnorm",
+               "gelu_tanh", "silu", "swiglu", "recompute", "attention", "embedding", "positions",
+               "head");
+}
+
+// Products are fastest on sizes that whole tiles cover. The tokens added never occur in the data.
+constexpr std::int64_t padded_vocabulary(std::int64_t tokens) {
+  return divide_up(tokens, 128) * 128;
 }
 
 enum class Precision { fp32, tf32, bf16 };
@@ -51,12 +96,16 @@ struct Pipeline {
 enum class Fusion { off, on, strict };  // strict: a break in a chain is an error
 constexpr auto names_of(Fusion /*tag*/) { return names("false", "true", "strict"); }
 
+enum class AttentionKernel { fused, materialised };  // materialised: it stores the scores
+constexpr auto names_of(AttentionKernel /*tag*/) { return names("fused", "materialised"); }
+
 // How the step's operations become kernels and launches.
 struct Kernels {
   Fusion fuse = Fusion::off;
   bool graph = false;
   bool multi_tensor = false;  // one kernel for each loop over tensors
   MultiSum::Kernel sums = MultiSum::Kernel::tuned;
+  AttentionKernel attention = AttentionKernel::fused;
 
   bool operator==(const Kernels&) const = default;
 };
@@ -90,17 +139,25 @@ constexpr auto names_of(Experiment::Kind /*tag*/) {
 // A training step, as a user describes it.
 struct Workload {
   std::int64_t batch{};
+  std::int64_t sequence = 1;  // rows, or tokens, in each sample
+  // A row of the input is so many features, or else one token of a vocabulary.
   std::int64_t features{};
+  std::int64_t vocabulary{};
   std::vector<Layer> layers;
   Precision precision = Precision::bf16;
   Loss loss = Loss::mse;
   Optimizer optimizer = Optimizer::sgd;
   std::optional<double> learning_rate;  // none: one that suits the model
+  std::optional<double> clip;           // the largest norm of all gradients together
+  std::int64_t accumulate = 1;          // batches whose gradients one step takes the mean of
+  bool recompute = false;               // each round of an outermost repeat is a recompute layer
   std::int64_t seed = 1;
   Pipeline pipeline;
   Kernels kernels;
   std::optional<Experiment> experiment;  // with one, there is no batch, layer, loss or optimizer
+  std::vector<std::string> notes;        // that every report repeats, such as what it leaves out
 
+  std::int64_t rows_in_step() const { return accumulate * batch * sequence; }
   bool operator==(const Workload&) const = default;
 };
 

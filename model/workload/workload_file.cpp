@@ -1,9 +1,11 @@
 #include "model/workload/workload_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/workload/experiment_file.hpp"
 #include "model/workload/layers_file.hpp"
+#include "model/workload/model_config.hpp"
 
 namespace stepcast {
 namespace {
@@ -17,10 +19,14 @@ Seconds read_cpu_time(const Node& node) {
 }
 
 // YAML has several words for "none", as it has for "false".
+bool is_off(const Node& node) {
+  const std::string word = normalized(node.scalar());
+  return word == "no" || word == "off" || word == "false" || word == "none";
+}
+
 template <NamedEnum Enum>
 Enum read_switch(const Node& node) {
-  const std::string word = normalized(node.scalar());
-  return word == "no" || word == "off" || word == "false" ? Enum{} : node.choice<Enum>();
+  return is_off(node) ? Enum{} : node.choice<Enum>();
 }
 
 Pipeline read_pipeline(const Node& section, std::int64_t layers) {
@@ -41,7 +47,7 @@ Pipeline read_pipeline(const Node& section, std::int64_t layers) {
 }
 
 Kernels read_kernels(const Node& section) {
-  section.expect_keys({"fuse", "graph", "multi_tensor", "sums"});
+  section.expect_keys({"fuse", "graph", "multi_tensor", "sums", "attention"});
   Kernels kernels;
   if (const Node* node = section.find("fuse")) {
     const std::string word = normalized(node->scalar());
@@ -50,23 +56,62 @@ Kernels read_kernels(const Node& section) {
   if (const Node* node = section.find("graph")) kernels.graph = node->flag();
   if (const Node* node = section.find("multi_tensor")) kernels.multi_tensor = node->flag();
   if (const Node* node = section.find("sums")) kernels.sums = node->choice<MultiSum::Kernel>();
+  if (const Node* node = section.find("attention")) {
+    const bool is_american = normalized(node->scalar()) == "materialized";
+    kernels.attention =
+        is_american ? AttentionKernel::materialised : node->choice<AttentionKernel>();
+  }
   return kernels;
+}
+
+// The batch, its samples and their rows. Returns what the layers start from.
+LayerTally read_input(const Node& document, Workload& workload) {
+  const Node* sequence = document.find("sequence");
+  if (sequence != nullptr) workload.sequence = sequence->count(1, longest_sequence);
+  workload.batch =
+      document.require("batch", "8192").count(1, largest_dimension / workload.sequence);
+
+  const Node& input = document.require("input", "{features: 1024}");
+  input.expect_keys({"features", "vocabulary"});
+  if (const Node* vocabulary = input.find("vocabulary")) {
+    if (const Node* features = input.find("features"))
+      features->fail("an input is features, or tokens of a vocabulary; give one of the two");
+    workload.vocabulary = vocabulary->count(2, largest_dimension);
+    workload.loss = Loss::cross_entropy;
+  } else {
+    workload.features = input.require("features", "1024").count(1, largest_dimension);
+  }
+  return {.width = workload.features, .vocabulary = workload.vocabulary, .sequence = sequence};
+}
+
+void read_optimizer(const Node& document, std::int64_t layers, Workload& workload) {
+  if (const Node* node = document.find("optimizer")) workload.optimizer = node->choice<Optimizer>();
+  const Node* rate = document.find("learning_rate");
+  if (rate != nullptr && normalized(rate->scalar()) != "auto")
+    workload.learning_rate = rate->positive_number();
+  const Node* clip = document.find("clip");
+  if (clip != nullptr && !is_off(*clip)) workload.clip = clip->positive_number();
+  if (const Node* node = document.find("accumulate"))
+    workload.accumulate = node->count(1, most_layers / layers);
+}
+
+std::vector<std::string> read_notes(const Node& list) {
+  if (list.kind != Node::Kind::list) return {list.scalar()};
+  std::vector<std::string> notes;
+  notes.reserve(list.children.size());
+  for (const Node& note : list.children) notes.push_back(note.scalar());
+  return notes;
 }
 
 Workload read_training(const Node& document) {
   document.expect_keys({"batch", "input", "layers", "precision", "loss", "optimizer",
-                        "learning_rate", "seed", "pipeline", "kernels", "experiment"});
+                        "learning_rate", "seed", "pipeline", "kernels", "experiment", "sequence",
+                        "clip", "accumulate", "recompute", "notes"});
   Workload workload;
-  workload.batch = document.require("batch", "8192").count(1, largest_dimension);
-
-  const Node& input = document.require("input", "{features: 1024}");
-  input.expect_keys({"features"});
-  workload.features = input.require("features", "1024").count(1, largest_dimension);
-
-  LayerTally tally{.width = workload.features};
+  LayerTally tally = read_input(document, workload);
   workload.layers = read_layers(document.require("layers", "[{linear: 1024}, relu]"), tally);
 
-  if (const Node* node = document.find("optimizer")) workload.optimizer = node->choice<Optimizer>();
+  read_optimizer(document, tally.layers, workload);
   if (const Node* node = document.find("loss")) {
     workload.loss = node->choice<Loss>();
     if (workload.loss == Loss::cross_entropy && tally.width < 2) {
@@ -75,14 +120,12 @@ Workload read_training(const Node& document) {
           "with e.g. \"linear: 10\"");
     }
   }
-  const Node* rate = document.find("learning_rate");
-  if (rate != nullptr && normalized(rate->scalar()) != "auto") {
-    workload.learning_rate = rate->positive_number();
-  }
+  if (const Node* node = document.find("recompute")) workload.recompute = node->flag();
+  if (const Node* node = document.find("notes")) workload.notes = read_notes(*node);
   if (const Node* section = document.find("pipeline")) {
     section->expect_keys({"prepare", "dispatch", "pinned", "copy_stream", "log_loss_every",
                           "nan_check", "grad_stats"});
-    workload.pipeline = read_pipeline(*section, tally.layers);
+    workload.pipeline = read_pipeline(*section, tally.layers * workload.accumulate);
   }
   return workload;
 }
@@ -136,17 +179,42 @@ void drop_scenario(Node& document) {
   std::erase_if(document.children, [](const Node& child) { return child.key == "scenario"; });
 }
 
+// Settings of keys that the config has change the model. The others are returned, for the workload.
+std::vector<Setting> replace_config(Node& document, std::span<const Setting> settings) {
+  std::vector<Setting> of_workload;
+  for (const Setting& setting : settings) {
+    if (document.find(setting.key.substr(0, setting.key.find('.'))) != nullptr) {
+      apply_setting(document, setting);
+    } else {
+      of_workload.push_back(setting);
+    }
+  }
+  const Location file{document.at.source};
+  document = parse_document(write_workload(workload_of_config(document)), file.source);
+  place_at(document, file);
+  return of_workload;
+}
+
 std::string write_training(const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
-  return fmt::format(
-      "batch: {}\ninput: {{features: {}}}\nlayers: {}\nloss: {}\noptimizer: {}\nlearning_rate: {}\n"
-      "pipeline:\n  prepare: {}\n  copy_stream: {}\n  log_loss_every: {}\n  nan_check: {}\n  "
-      "grad_stats: {}\n",
-      workload.batch, workload.features, write_layers(workload.layers), name_of(workload.loss),
-      name_of(workload.optimizer),
-      workload.learning_rate ? fmt::to_string(*workload.learning_rate) : "auto",
-      to_file_text(pipeline.prepare), pipeline.copy_stream, pipeline.log_loss_every,
-      name_of(pipeline.nan_check), name_of(pipeline.grad_stats));
+  const bool has_tokens = workload.vocabulary > 0;
+  const std::string notes =
+      workload.notes.empty() ? "" : fmt::format("notes: {}\n", workload.notes);
+  return notes +
+         fmt::format(
+             "batch: {}\nsequence: {}\ninput: {{{}: {}}}\nlayers: {}\nloss: {}\noptimizer: "
+             "{}\nlearning_rate: {}\n"
+             "clip: {}\naccumulate: {}\nrecompute: {}\n"
+             "pipeline:\n  prepare: {}\n  copy_stream: {}\n  log_loss_every: {}\n  nan_check: {}\n "
+             " "
+             "grad_stats: {}\n",
+             workload.batch, workload.sequence, has_tokens ? "vocabulary" : "features",
+             has_tokens ? workload.vocabulary : workload.features, write_layers(workload.layers),
+             name_of(workload.loss), name_of(workload.optimizer),
+             workload.learning_rate ? fmt::to_string(*workload.learning_rate) : "auto",
+             workload.clip ? fmt::to_string(*workload.clip) : "none", workload.accumulate,
+             workload.recompute, to_file_text(pipeline.prepare), pipeline.copy_stream,
+             pipeline.log_loss_every, name_of(pipeline.nan_check), name_of(pipeline.grad_stats));
 }
 
 }  // namespace
@@ -158,7 +226,10 @@ Workload parse_workload(const std::string& text, const std::string& source,
       document.children.front().find("workloads") != nullptr) {
     document.fail(R"(this is a suite, which "stepcast validate" runs; give one of its workloads)");
   }
-  for (const Setting& setting : settings) {
+  const std::vector<Setting> of_workload = is_model_config(document)
+                                               ? replace_config(document, settings)
+                                               : std::vector(settings.begin(), settings.end());
+  for (const Setting& setting : of_workload) {
     if (setting.key.starts_with("experiment.")) spell_out_kind(document);
     apply_setting(document, setting);
   }
@@ -175,10 +246,11 @@ std::string write_workload(const Workload& workload) {
   const Kernels& kernels = workload.kernels;
   return beginning + fmt::format(
                          "  dispatch: {}\n  pinned: {}\nkernels: {{fuse: {}, graph: {}, "
-                         "multi_tensor: {}, sums: {}}}\nprecision: {}\nseed: {}\n",
+                         "multi_tensor: {}, sums: {}, attention: {}}}\nprecision: {}\nseed: {}\n",
                          to_file_text(workload.pipeline.dispatch), workload.pipeline.pinned,
                          name_of(kernels.fuse), kernels.graph, kernels.multi_tensor,
-                         name_of(kernels.sums), name_of(workload.precision), workload.seed);
+                         name_of(kernels.sums), name_of(kernels.attention),
+                         name_of(workload.precision), workload.seed);
 }
 
 }  // namespace stepcast

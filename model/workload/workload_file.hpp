@@ -8,7 +8,8 @@
 
 namespace stepcast {
 
-// Reads YAML, with the settings in place of the text's own values. `source` names it in errors.
+// Reads YAML, or a Hugging Face config.json, with the settings in place of the text's own values.
+// `source` names it in errors.
 Workload parse_workload(const std::string& text, const std::string& source,
                         std::span<const Setting> settings = {});
 

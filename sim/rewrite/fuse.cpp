@@ -61,6 +61,7 @@ Program fuse(bool strict, Program program) {
   assert(program.steps_per_cycle == 1);
   const std::int64_t before = std::ranges::count_if(program.cycle, is_launch);
   fusion::join_epilogues(program);
+  fusion::join_long_losses(program);
   auto [groups, breaks] = fusion::find_groups(program);
   if (strict && !breaks.empty()) {
     throw InputError({"fuse: strict"},

@@ -3,6 +3,7 @@
 namespace stepcast {
 
 Program apply(const Rewrites& rewrites, Program program) {
+  program = materialise_attention(rewrites.attention, std::move(program));
   if (rewrites.fuse != Fusion::off)
     program = fuse(rewrites.fuse == Fusion::strict, std::move(program));
   if (rewrites.merge_sums) program = merge_sums(*rewrites.merge_sums, std::move(program));

@@ -6,6 +6,7 @@ namespace stepcast {
 
 // In the order in which they apply. The defaults change nothing.
 struct Rewrites {
+  AttentionKernel attention = AttentionKernel::fused;
   Fusion fuse = Fusion::off;
   std::optional<MultiSum::Kernel> merge_sums;
   bool merge_updates = false;
@@ -17,7 +18,11 @@ struct Rewrites {
 
 Program apply(const Rewrites& rewrites, Program program);
 
-// These four take a cycle of one step.
+// These five take a cycle of one step.
+
+// Attention becomes products and a softmax over stored scores: all of it if `wanted` is that, and
+// otherwise what the tiled kernels cannot take, with a note.
+Program materialise_attention(AttentionKernel wanted, Program program);
 
 // Chains of elementwise and row-wise launches become one kernel each, and a ReLU joins the product
 // before it. Each break in a chain gets a note; if `strict`, the first is an InputError.

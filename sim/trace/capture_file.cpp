@@ -34,6 +34,7 @@ void write_measurement(JsonWriter& json, const Measurement& measurement) {
     json.member("last_loss", measurement.last_loss);
     json.member("steps_trained", measurement.steps_trained);
     if (measurement.steps_after_nan) json.member("steps_after_nan", *measurement.steps_after_nan);
+    if (measurement.device_memory) json.member("device_bytes", measurement.device_memory->value);
     json.key("compilation").object([&] {
       json.member("compiled", measurement.compilation.compiled);
       json.member("cached", measurement.compilation.cached);
@@ -74,6 +75,8 @@ Measurement read_measurement(const JsonValue& json) {
                           .steps_trained = json["steps_trained"].integer<std::int64_t>()};
   if (const auto steps = json.find("steps_after_nan"))
     measurement.steps_after_nan = steps->integer<int>();
+  if (const auto bytes = json.find("device_bytes"))
+    measurement.device_memory = Bytes{bytes->number()};
   if (const auto stored = json.find("compilation")) {
     measurement.compilation = {(*stored)["compiled"].integer<int>(),
                                (*stored)["cached"].integer<int>(),

@@ -33,7 +33,7 @@ constexpr auto schema_of(const Gemm& /*tag*/) {
   return Schema("gemm", Field{"m", &Gemm::m}, Field{"n", &Gemm::n}, Field{"k", &Gemm::k},
                 Field{"transpose_a", &Gemm::transpose_a}, Field{"transpose_b", &Gemm::transpose_b},
                 Field{"bias", &Gemm::bias}, Field{"epilogue", &Gemm::epilogue},
-                Field{"batch", &Gemm::batch});
+                Field{"batch", &Gemm::batch}, Field{"adds", &Gemm::adds});
 }
 
 constexpr auto schema_of(const Elementwise& /*tag*/) {
@@ -43,7 +43,8 @@ constexpr auto schema_of(const Elementwise& /*tag*/) {
 
 constexpr auto schema_of(const RowWise& /*tag*/) {
   return Schema("row_wise", Field{"function", &RowWise::function}, Field{"rows", &RowWise::rows},
-                Field{"columns", &RowWise::columns});
+                Field{"columns", &RowWise::columns}, Field{"epsilon", &RowWise::epsilon},
+                Field{"share", &RowWise::share});
 }
 
 constexpr auto schema_of(const ColumnSum& /*tag*/) {
@@ -70,7 +71,40 @@ constexpr auto schema_of(const Convolution& /*tag*/) {
 constexpr auto schema_of(const Attention& /*tag*/) {
   return Schema("attention", Field{"batch", &Attention::batch}, Field{"heads", &Attention::heads},
                 Field{"sequence", &Attention::sequence}, Field{"head_size", &Attention::head_size},
-                Field{"causal", &Attention::causal}, Field{"backward", &Attention::backward});
+                Field{"causal", &Attention::causal}, Field{"backward", &Attention::backward},
+                Field{"group", &Attention::group}, Field{"window", &Attention::window},
+                Field{"packed", &Attention::packed});
+}
+
+constexpr auto schema_of(const Rotary& /*tag*/) {
+  return Schema("rotary", Field{"batch", &Rotary::batch}, Field{"heads", &Rotary::heads},
+                Field{"sequence", &Rotary::sequence}, Field{"head_size", &Rotary::head_size},
+                Field{"base", &Rotary::base}, Field{"backward", &Rotary::backward});
+}
+
+constexpr auto schema_of(const Heads& /*tag*/) {
+  return Schema("heads", Field{"batch", &Heads::batch}, Field{"heads", &Heads::heads},
+                Field{"sequence", &Heads::sequence}, Field{"head_size", &Heads::head_size},
+                Field{"parts", &Heads::parts}, Field{"merge", &Heads::merge});
+}
+
+constexpr auto schema_of(const MaskedSoftmax& /*tag*/) {
+  return Schema("masked_softmax", Field{"matrices", &MaskedSoftmax::matrices},
+                Field{"sequence", &MaskedSoftmax::sequence}, Field{"scale", &MaskedSoftmax::scale},
+                Field{"causal", &MaskedSoftmax::causal}, Field{"window", &MaskedSoftmax::window},
+                Field{"backward", &MaskedSoftmax::backward});
+}
+
+constexpr auto schema_of(const Embedding& /*tag*/) {
+  return Schema("embedding", Field{"function", &Embedding::function},
+                Field{"rows", &Embedding::rows}, Field{"columns", &Embedding::columns},
+                Field{"entries", &Embedding::entries}, Field{"sequence", &Embedding::sequence},
+                Field{"adds", &Embedding::adds});
+}
+
+constexpr auto schema_of(const Clip& /*tag*/) {
+  return Schema("clip", Field{"elements", &Clip::elements},
+                Field{"largest_norm", &Clip::largest_norm});
 }
 
 constexpr auto schema_of(const Chain& /*tag*/) {
@@ -123,7 +157,7 @@ constexpr auto schema_of(const Buffer& /*tag*/) {
   return Schema("buffer", Field{"name", &Buffer::name}, Field{"dtype", &Buffer::dtype},
                 Field{"rows", &Buffer::rows}, Field{"columns", &Buffer::columns},
                 Field{"role", &Buffer::role}, Field{"fill", &Buffer::fill},
-                Field{"memory", &Buffer::memory});
+                Field{"memory", &Buffer::memory}, Field{"padding", &Buffer::padding});
 }
 
 constexpr auto schema_of(const CpuWork& /*tag*/) {

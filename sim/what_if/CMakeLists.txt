@@ -7,6 +7,7 @@ target_sources(stepcast_sim PRIVATE
   combinations.cpp
   faster_host.cpp
   forecast_file.cpp
+  memory_fit.cpp
   missing_types.cpp
   remedies.cpp
   saving.cpp

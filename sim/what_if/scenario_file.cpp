@@ -18,9 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* scenario_key = "scenario";
 
-bool is_preset(const std::string& name) {
-  return std::ranges::find(presets(), normalized(name), &Preset::name) != presets().end();
-}
+bool is_preset(const std::string& name) { return find_preset(name) != nullptr; }
 
 // The flags' own parsers read the values, so their errors lack the place in the file.
 template <class Read>

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "sim/what_if/memory_fit.hpp"
+
 namespace stepcast {
 namespace {
 
@@ -38,7 +40,7 @@ std::vector<std::string> row_notes(const Forecast& forecast) {
     }
   }
   const Bytes needed = forecast.prediction.peak_memory;
-  if (needed > forecast.machine.gpu.memory) {
+  if (needed > usable_memory(forecast.machine.gpu)) {
     notes.push_back(fmt::format("It needs {} of the GPU's {}, so it does not fit.", to_text(needed),
                                 to_text(forecast.machine.gpu.memory)));
   }

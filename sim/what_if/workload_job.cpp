@@ -4,6 +4,7 @@
 
 #include "sim/rewrite/lifted/rewrites.hpp"
 #include "sim/what_if/faster_host.hpp"
+#include "sim/what_if/memory_fit.hpp"
 #include "sim/what_if/missing_types.hpp"
 #include "sim/what_if/workload_evidence.hpp"
 #include "sim/what_if/workload_options.hpp"
@@ -80,9 +81,10 @@ void say_whether_batch_fits(Forecast& forecast) {
   const auto batch = std::ranges::find(forecast.effects, Change::batch, &Effect::change);
   if (batch == forecast.effects.end() || !batch->applies) return;
   const Bytes needed = forecast.prediction.peak_memory;
-  const Bytes memory = forecast.machine.gpu.memory;
-  batch->evidence += fmt::format(" It needs {} of the GPU's {}, so it {}.", to_text(needed),
-                                 to_text(memory), needed > memory ? "does not fit" : "fits");
+  const Gpu& gpu = forecast.machine.gpu;
+  batch->evidence +=
+      fmt::format(" It needs {} of the GPU's {}, so it {}.", to_text(needed), to_text(gpu.memory),
+                  needed > usable_memory(gpu) ? "does not fit" : "fits");
 }
 
 }  // namespace

@@ -24,9 +24,9 @@ Options turn_on(const char* key, bool is_on, const char* why_idle) {
 
 Options for_batch(double factor, const Workload& workload) {
   const std::int64_t batch = std::llround(real(workload.batch) * factor);
-  if (batch < 1 || batch > largest_dimension) {
-    return refusal(
-        fmt::format("The batch would be {}, and must be from 1 to {}.", batch, largest_dimension));
+  const std::int64_t largest = largest_dimension / workload.sequence;
+  if (batch < 1 || batch > largest) {
+    return refusal(fmt::format("The batch would be {}, and must be from 1 to {}.", batch, largest));
   }
   return {{{"batch", std::to_string(batch)}}, fmt::format("The batch rounds to {} again.", batch)};
 }

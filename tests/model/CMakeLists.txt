@@ -23,7 +23,9 @@ stepcast_tests(model
     text/quantity_text_test.cpp
     workload/draw_workload_test.cpp
     workload/experiment_test.cpp
+    workload/model_config_test.cpp
     workload/suite_test.cpp
     workload/training_step_test.cpp
+    workload/transformer_test.cpp
     workload/workload_file_test.cpp
   LIBRARIES stepcast::model)

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "model/fused.hpp"
+#include "tests/reference/transformer.hpp"
 
 namespace stepcast::reference {
 namespace {
@@ -21,6 +22,8 @@ Matrix normal_density(const Matrix& x) {
   return (-x.square() / 2).exp() / std::sqrt(2 * std::numbers::pi);
 }
 
+Matrix sigmoid(const Matrix& x) { return 1 / (1 + (-x).exp()); }
+
 Matrix normalised(const Matrix& x, const Matrix& mean, const Matrix& inverse_deviation) {
   return (x.colwise() - mean.col(0)).colwise() * inverse_deviation.col(0);
 }
@@ -31,7 +34,8 @@ Matrix one_hot(const Matrix& labels, Eigen::Index classes) {
   return rows;
 }
 
-Matrices compute(const auto& /*work*/, const Matrices& /*reads*/) {
+Matrices compute(const auto& work, const Matrices& reads) {
+  if constexpr (requires { evaluate_work(work, reads); }) return evaluate_work(work, reads);
   throw std::invalid_argument("the backend has no kernel for this op, so it needs no reference");
 }
 
@@ -40,9 +44,14 @@ Matrices compute(const StridedCopy& work, const Matrices& reads) {
   return {Matrix::Map(reads[0].data(), work.elements, work.stride).col(0).transpose()};
 }
 
-// cuBLASLt's epilogue uses the tanh form.
 Matrix approximate_gelu(const Matrix& x) {
   return x / 2 * (1 + (std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x.cube())).tanh());
+}
+
+Matrix approximate_gelu_slope(const Matrix& x) {
+  const double scale = std::sqrt(2 / std::numbers::pi);
+  const Matrix t = (scale * (x + 0.044715 * x.cube())).tanh();
+  return (1 + t) / 2 + x / 2 * (1 - t.square()) * scale * (1 + 3 * 0.044715 * x.square());
 }
 
 // A batch's matrices are stacked one below the other.
@@ -58,6 +67,7 @@ Matrices compute(const Gemm& work, const Matrices& reads) {
         operand(reads[0], work.transpose_a) * operand(reads[1], work.transpose_b);
   }
   if (work.bias) c.rowwise() += reads[2].row(0);
+  if (work.adds) c += reads.back();
   if (work.epilogue == Gemm::Epilogue::relu) return {c.max(0)};
   return {work.epilogue == Gemm::Epilogue::gelu ? approximate_gelu(c) : c};
 }
@@ -72,6 +82,11 @@ Matrices compute(const Elementwise& work, const Matrices& reads) {
     case gelu: return {first * normal_distribution(first)};
     case gelu_backward:
       return {first * (normal_distribution(second) + second * normal_density(second))};
+    case gelu_tanh: return {approximate_gelu(first)};
+    case gelu_tanh_backward: return {first * approximate_gelu_slope(second)};
+    case silu: return {first * sigmoid(first)};
+    case silu_backward: return {first * sigmoid(second) * (1 + second * (1 - sigmoid(second)))};
+    case multiply: return {first * second};
     case add: return {first + second};
     case cast: return {first};
     case increment: return {first + 1};
@@ -84,14 +99,21 @@ Matrices compute(const Reduction& work, const Matrices& reads) {
   return {scalar(work.squares ? reads[0].square().sum() : reads[0].sum())};
 }
 
+Matrices compute(const Clip& work, const Matrices& reads) {
+  double squares = 0;
+  for (const Matrix& sum : reads) squares += sum(0, 0);
+  return {scalar(std::min(1.0, work.largest_norm / (std::sqrt(squares) + clip_epsilon)))};
+}
+
 Matrix scaled(const Matrix& normalised_x, const Matrix& weight, const Matrix& bias) {
   return (normalised_x.rowwise() * weight.row(0)).rowwise() + bias.row(0);
 }
 
-Matrices layernorm_forward(const Matrix& x, const Matrix& weight, const Matrix& bias) {
+Matrices layernorm_forward(const Matrix& x, const Matrix& weight, const Matrix& bias,
+                           double epsilon) {
   const Matrix mean = x.rowwise().mean();
   const Matrix variance = (x.colwise() - mean.col(0)).square().rowwise().mean();
-  const Matrix inverse_deviation = (variance + layernorm_epsilon).rsqrt();
+  const Matrix inverse_deviation = (variance + epsilon).rsqrt();
   return {scaled(normalised(x, mean, inverse_deviation), weight, bias), mean, inverse_deviation};
 }
 
@@ -103,38 +125,78 @@ Matrix layernorm_input_gradient(const Matrices& reads) {
   return (g.colwise() - mean_g - n.colwise() * mean_gn).colwise() * reads[4].col(0);
 }
 
-Matrices cross_entropy_forward(const Matrix& logits, const Matrix& labels) {
+// An RMS norm's rows may be shorter than its buffers'.
+Matrix in_rows_of(Eigen::Index columns, const Matrix& x) {
+  return Matrix::Map(x.data(), x.size() / columns, columns);
+}
+
+Matrix rescaled(const Matrix& x, const Matrix& weight, const Matrix& inverse_deviation) {
+  const Matrix n = in_rows_of(weight.cols(), x).colwise() * inverse_deviation.col(0);
+  return in_rows_of(x.cols(), n.rowwise() * weight.row(0));
+}
+
+Matrices rmsnorm_forward(const Matrix& x, const Matrix& weight, double epsilon) {
+  const Matrix inverse_deviation =
+      (in_rows_of(weight.cols(), x).square().rowwise().mean() + epsilon).rsqrt();
+  return {rescaled(x, weight, inverse_deviation), inverse_deviation};
+}
+
+Matrix rmsnorm_input_gradient(const Matrices& reads) {
+  const Eigen::Index columns = reads[2].cols();
+  const Matrix g = in_rows_of(columns, reads[0]).rowwise() * reads[2].row(0);
+  const Matrix n = in_rows_of(columns, reads[1]).colwise() * reads[3].col(0);
+  const Column mean_gn = (g * n).rowwise().mean();
+  return in_rows_of(reads[0].cols(), (g - n.colwise() * mean_gn).colwise() * reads[3].col(0));
+}
+
+Matrix cross_entropy_gradient(const Matrix& logits, const Matrix& labels, const Matrix& log_sum_exp,
+                              double share) {
+  const Matrix softmax = (logits.colwise() - log_sum_exp.col(0)).exp();
+  return (softmax - one_hot(labels, logits.cols())) * share / real(logits.rows());
+}
+
+Matrices cross_entropy_forward(const Matrix& logits, const Matrix& labels, double share) {
   const Column largest = logits.rowwise().maxCoeff();
   const Column log_sum_exp = largest + (logits.colwise() - largest).exp().rowwise().sum().log();
   const Column of_label = (logits * one_hot(labels, logits.cols())).rowwise().sum();
-  return {scalar((log_sum_exp - of_label).mean()), log_sum_exp};
+  return {scalar(share * (log_sum_exp - of_label).mean()), log_sum_exp};
 }
 
 Matrices compute(const RowWise& work, const Matrices& reads) {
   using enum RowWise::Function;
   switch (work.function) {
-    case layernorm: return layernorm_forward(reads[0], reads[1], reads[2]);
+    case layernorm: return layernorm_forward(reads[0], reads[1], reads[2], work.epsilon);
     case layernorm_backward: return {layernorm_input_gradient(reads)};
     case normalise: return {scaled(normalised(reads[0], reads[3], reads[4]), reads[1], reads[2])};
-    case mse: return {scalar((reads[0] - reads[1]).square().mean())};
-    case mse_backward: return {2 * (reads[0] - reads[1]) / real(reads[0].size())};
-    case cross_entropy: return cross_entropy_forward(reads[0], reads[1]);
-    case cross_entropy_backward: {
-      const Matrix softmax = (reads[0].colwise() - reads[2].col(0)).exp();
-      return {(softmax - one_hot(reads[1], work.columns)) / real(work.rows)};
+    case rmsnorm: return rmsnorm_forward(reads[0], reads[1], work.epsilon);
+    case rmsnorm_backward: return {rmsnorm_input_gradient(reads)};
+    case rescale: return {rescaled(reads[0], reads[1], reads[2])};
+    case mse: return {scalar(work.share * (reads[0] - reads[1]).square().mean())};
+    case mse_backward: return {2 * work.share * (reads[0] - reads[1]) / real(reads[0].size())};
+    case cross_entropy: return cross_entropy_forward(reads[0], reads[1], work.share);
+    case cross_entropy_backward:
+      return {cross_entropy_gradient(reads[0], reads[1], reads[2], work.share)};
+    case cross_entropy_and_gradient: {
+      const Matrices forward = cross_entropy_forward(reads[0], reads[1], work.share);
+      return {forward[0], cross_entropy_gradient(reads[0], reads[1], forward[1], work.share)};
     }
     default: return compute(Generic{}, reads);
   }
 }
 
 Matrices compute(const ColumnSum& work, const Matrices& reads) {
+  if (work.function == ColumnSum::Function::rmsnorm_gradient) {
+    const Matrix products = in_rows_of(work.columns, reads[0] * reads[1]);
+    return {(products.colwise() * reads[2].col(0)).colwise().sum()};
+  }
   const Matrix bias_gradient = reads[0].colwise().sum();
   if (work.function == ColumnSum::Function::bias_gradient) return {bias_gradient};
   return {(reads[0] * normalised(reads[1], reads[2], reads[3])).colwise().sum(), bias_gradient};
 }
 
 Matrices compute(const Update& work, const Matrices& reads) {
-  const Matrix& gradient = reads[0];
+  const bool is_clipped = reads.size() > (work.optimizer == Optimizer::sgd ? 2 : 5);
+  const Matrix gradient = reads[0] * (is_clipped ? reads.back()(0, 0) : 1);
   const Matrix& weights = reads[1];
   const double rate = work.learning_rate;
   if (work.optimizer == Optimizer::sgd) return {weights - rate * gradient};

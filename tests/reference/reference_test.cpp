@@ -2,11 +2,13 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 
 #include <random>
 
 #include "model/workload/workload_file.hpp"
+#include "tests/support/small_transformers.hpp"
 
 namespace stepcast::reference {
 namespace {
@@ -75,6 +77,78 @@ TEST_CASE("every gradient agrees with finite differences") {
     CHECK(relative_error(values[tensor.gradient], central_differences(step, values, tensor.value)) <
           1e-6);
   }
+}
+
+// A whole gradient takes two passes for each weight, so this takes its slope along one direction.
+TEST_CASE("every gradient of a transformer agrees with finite differences") {
+  const char* layers = GENERATE(from_range(small_transformer_layers));
+  const std::string options = GENERATE("recompute=false", "recompute=true", "accumulate=2");
+  CAPTURE(layers, options);
+  const TrainingStep step = expand(small_transformer(layers, {parse_setting(options)}));
+  Matrices values = random_values(step);
+  const Matrices directions = values;
+  run(step, {Phase::forward, Phase::loss, Phase::backward}, values);
+
+  for (const Trainable& tensor : step.trainables) {
+    CAPTURE(step.buffers[tensor.value].name);
+    const auto loss_at = [&](double distance) {
+      Matrices moved = values;
+      moved[tensor.value] += distance * directions[tensor.gradient];
+      return loss_of(step, moved);
+    };
+    const double slope = (values[tensor.gradient] * directions[tensor.gradient]).sum();
+    CHECK_THAT((loss_at(1e-6) - loss_at(-1e-6)) / 2e-6,
+               WithinRel(slope, 1e-5) || WithinAbs(slope, 1e-8));
+  }
+}
+
+TEST_CASE("a token's output depends on the tokens that it may see, and on no others") {
+  const auto reached_by_token_2 = [](bool causal, std::int64_t window) {
+    const Op op{Attention{
+        .batch = 1, .heads = 1, .sequence = 6, .head_size = 1, .causal = causal, .window = window}};
+    Matrix values = Matrix::Zero(6, 1);
+    values(2) = 1;
+    const Matrix output = evaluate(op, {Matrix::Zero(6, 1), Matrix::Zero(6, 1), values}).front();
+    return Matrix(output.transpose());
+  };
+  // With equal scores, each token takes the mean of those that it sees.
+  CHECK(relative_error(reached_by_token_2(false, 0), row({1, 1, 1, 1, 1, 1}) / 6) < 1e-12);
+  CHECK(relative_error(reached_by_token_2(true, 0), row({0, 0, 20, 15, 12, 10}) / 60) < 1e-12);
+  CHECK(relative_error(reached_by_token_2(true, 2), row({0, 0, 1, 1, 0, 0}) / 2) < 1e-12);
+}
+
+TEST_CASE("two accumulated batches give the loss and the gradients of one that holds both") {
+  const char* layers = small_transformer_layers[0];
+  const TrainingStep whole = expand(small_transformer(layers, {{"batch", "4"}}));
+  const TrainingStep halves = expand(small_transformer(layers, {{"accumulate", "2"}}));
+  Matrices of_whole = random_values(whole);
+  Matrices of_halves = random_values(halves);
+  for (const Trainable& tensor : whole.trainables) of_halves[tensor.value] = of_whole[tensor.value];
+  for (const auto part : {&Batch::inputs, &Batch::targets}) {
+    of_halves[halves.batches[0].*part] = of_whole[whole.batches[0].*part].topRows(10);
+    of_halves[halves.batches[1].*part] = of_whole[whole.batches[0].*part].bottomRows(10);
+  }
+  run(whole, {Phase::forward, Phase::loss, Phase::backward}, of_whole);
+  run(halves, {Phase::forward, Phase::loss, Phase::backward}, of_halves);
+  CHECK(relative_error(of_halves[halves.loss], of_whole[whole.loss]) < 1e-12);
+  for (const Trainable& tensor : whole.trainables)
+    CHECK(relative_error(of_halves[tensor.gradient], of_whole[tensor.gradient]) < 1e-10);
+}
+
+TEST_CASE("clipping shortens a step of gradient descent to the rate times the limit, at most") {
+  const auto length_of_step = [](const std::string& clip) {
+    const TrainingStep step =
+        small_step("[{linear: 8}, {linear: 3}]", "learning_rate: 0.5\nclip: " + clip);
+    const Matrices before = random_values(step);
+    Matrices after = before;
+    run(step, {Phase::forward, Phase::loss, Phase::backward, Phase::optimizer}, after);
+    double squares = 0;
+    for (const Trainable& tensor : step.trainables)
+      squares += (after[tensor.value] - before[tensor.value]).square().sum();
+    return std::sqrt(squares);
+  };
+  CHECK_THAT(length_of_step("0.01"), WithinRel(0.005, 1e-5));
+  CHECK(length_of_step("1000") == length_of_step("none"));
 }
 
 TEST_CASE("forward functions have their textbook values") {

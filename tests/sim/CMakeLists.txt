@@ -19,6 +19,7 @@ stepcast_tests(sim
     rewrite/hazards_test.cpp
     rewrite/mathematics_test.cpp
     rewrite/rewrites_test.cpp
+    rewrite/transformer_test.cpp
     sketch.cpp
     trace/capture_file_test.cpp
     trace/files_test.cpp

@@ -10,7 +10,7 @@ inline std::vector<Layer> random_layers(Dice& dice, std::int64_t width, int dept
   using enum Layer::Kind;
   std::vector<Layer> layers;
   for (int left = dice.between(1, 3); left > 0; --left) {
-    const auto kind = dice.any<Layer::Kind>();
+    const auto kind = static_cast<Layer::Kind>(dice.between(0, static_cast<int>(repeat)));
     if (kind == linear) {
       layers.push_back({.kind = linear, .count = dice.between(1, largest)});
       layers.push_back({.kind = linear, .count = width});

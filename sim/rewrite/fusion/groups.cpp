@@ -36,6 +36,15 @@ std::int64_t longest_row(const Member& member) {
   return std::holds_alternative<ColumnSum>(member.work) ? longest_summed_row : longest_fused_row;
 }
 
+// A norm of each head sees more and shorter rows than its buffer has.
+std::pair<std::int64_t, std::int64_t> shape_of(const Member& member, const Program& program) {
+  const Buffer& matrix = program.buffers[member.reads[0]];
+  return std::visit(
+      Overloaded{[&](const Elementwise&) { return std::pair(matrix.rows, matrix.columns); },
+                 [](const auto& work) { return std::pair(work.rows, work.columns); }},
+      member.work);
+}
+
 class Grouper {
  public:
   explicit Grouper(const Program& program)
@@ -67,28 +76,29 @@ class Grouper {
     result.breaks.push_back(fmt::format("{}: {}", command.name, reason));
   }
 
-  // A product ends a chain, as it does for any compiler. That is no break.
+  // A product ends a chain, as it does for any compiler, and so does all else that mixes or moves
+  // rows. That is no break. An opaque layer is one.
   int place_other(const Command& command, const Launch& launch) {
     const bool is_in_model =
         !launch.writes.empty() && program_.buffers[launch.writes[0]].role == Role::activation;
-    if (is_in_model && !std::holds_alternative<Gemm>(launch.op.work))
+    if (is_in_model && std::holds_alternative<StridedCopy>(launch.op.work))
       note_break(command, "the compiler cannot see into it");
     result.groups.push_back({command});
     return size() - 1;
   }
 
   int place_member(const Command& command, const Member& member) {
-    const Buffer& matrix = program_.buffers[member.reads[0]];
-    if (matrix.columns > longest_row(member)) {
-      note_break(command, fmt::format("rows of {} do not fit in registers; {} would",
-                                      matrix.columns, longest_row(member)));
+    const auto [rows, columns] = shape_of(member, program_);
+    if (columns > longest_row(member)) {
+      note_break(command, fmt::format("rows of {} do not fit in registers; {} would", columns,
+                                      longest_row(member)));
       result.groups.push_back({command});
       return size() - 1;
     }
     if (const int neighbour = neighbour_of(command, member);
         neighbour >= 0 && try_to_join(neighbour, command, member))
       return neighbour;
-    result.groups.push_back({command, {member}, matrix.rows, matrix.columns});
+    result.groups.push_back({command, {member}, rows, columns});
     return size() - 1;
   }
 
@@ -102,9 +112,10 @@ class Grouper {
       if (shapes[i] == Operand::matrix) neighbour = std::max(neighbour, used_in_[member.reads[i]]);
     }
     if (neighbour < 0 || neighbour < ready) return -1;
+    const Group& group = result.groups[neighbour];
+    if (group.columns != shape_of(member, program_).second) return -1;
     // Backward starts from the loss, so only there do the two passes meet.
-    const bool crosses = command.phase == Phase::backward &&
-                         result.groups[neighbour].command.phase == Phase::forward;
+    const bool crosses = command.phase == Phase::backward && group.command.phase == Phase::forward;
     return crosses ? -1 : neighbour;
   }
 

@@ -38,6 +38,9 @@ std::vector<int> count_loads(const std::vector<Group>& groups, const Program& pr
 // A product whose result only a ReLU reads takes that ReLU in.
 void join_epilogues(Program& program);
 
+// A cross-entropy whose rows are too long for a generated kernel takes its own backward pass in.
+void join_long_losses(Program& program);
+
 struct Grouping {
   std::vector<Group> groups;
   std::vector<std::string> breaks;  // each with its place and its reason

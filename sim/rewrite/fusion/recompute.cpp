@@ -6,11 +6,12 @@
 namespace stepcast::fusion {
 namespace {
 
-// Layer norm has stored its statistics, so its repeat needs no sums along the row.
+// A norm has stored its statistics, so its repeat needs no sums along the row.
 Member repeat_of(Member member) {
   member.recomputed = true;
   if (auto* rows = std::get_if<RowWise>(&member.work)) {
-    rows->function = RowWise::Function::normalise;
+    using enum RowWise::Function;
+    rows->function = rows->function == layernorm ? normalise : rescale;
     member.reads.insert(member.reads.end(), member.writes.begin() + 1, member.writes.end());
     member.writes.resize(1);
   }

@@ -5,10 +5,13 @@
 namespace stepcast {
 namespace {
 
+Cost in_pytorch(const Attention& work) {
+  return cost_of({work, DType::bf16, Implementation::pytorch}, round_gpu(), cold);
+}
+
 // One sequence of 4096 tokens is 32 tiles, so four heads make a task for each SM.
 Cost attention(std::int64_t heads, bool causal = false, bool backward = false) {
-  return cost_of({Attention{1, heads, 4096, 128, causal, backward}, DType::bf16}, round_gpu(),
-                 cold);
+  return in_pytorch({1, heads, 4096, 128, causal, backward});
 }
 
 constexpr double flops_of_a_head = 2 * (2.0 * 4096 * 4096 * 128);
@@ -36,6 +39,18 @@ TEST_CASE("causal attention skips the tiles above the diagonal") {
   CHECK(attention(128, true).total / attention(128).total == near(33.0 / 64, 0.06));
 }
 
+TEST_CASE("a window leaves each tile of queries only the tiles of keys that it reaches") {
+  const Attention windowed{
+      .batch = 1, .heads = 1, .sequence = 4096, .head_size = 128, .causal = true, .window = 256};
+  // Three tiles each, but for the first two tasks.
+  CHECK(in_pytorch(windowed).flops / attention(1).flops == near((32 * 3 - 3) / 1024.0));
+}
+
+TEST_CASE("heads that share their keys and values read those once") {
+  const Attention grouped{.batch = 1, .heads = 4, .sequence = 4096, .head_size = 128, .group = 4};
+  CHECK(in_pytorch(grouped).hbm_traffic == mebibytes(4 + 1 + 1 + 4));
+}
+
 TEST_CASE("a causal mask saves no time when each SM has one task, since the longest is whole") {
   CHECK(attention(4, true).total / attention(4).total == near(1, 1e-4));
 }
@@ -50,6 +65,39 @@ TEST_CASE("a few more attention tasks than SMs take a whole second round") {
 
 TEST_CASE("attention's backward pass starts two small kernels beside its main one") {
   CHECK(term_us(attention(4, false, true), Limiter::startup) == near(1 + 2 + 1));
+}
+
+Cost own(const Attention& work, const std::vector<Setting>& settings = {}) {
+  return cost_of({work, DType::bf16}, round_gpu(settings), cold);
+}
+
+TEST_CASE("stepcast's attention does seven products backward, on heads padded to 64 or 128") {
+  CHECK(own({1, 1, 4096, 128}).flops.value == near(flops_of_a_head));
+  CHECK(own({1, 1, 4096, 128, false, true}).flops.value == near(3.5 * flops_of_a_head));
+  CHECK(own({1, 1, 4096, 72}).flops.value == near(flops_of_a_head));
+  CHECK(own({1, 1, 4096, 8}).flops.value == near(flops_of_a_head / 2));
+  CHECK(own({1, 1, 4096, 128, true}).flops.value == near(flops_of_a_head * 65 / 128));
+}
+
+TEST_CASE("each warp of stepcast's attention reads every tile from shared memory") {
+  // 64 blocks write K and V, of 1 MiB each, and four warps read them.
+  const Attention work{1, 1, 4096, 128};
+  CHECK(own(work).shared_traffic == mebibytes(64 * 2 * (1 + 4)));
+  CHECK(own({8, 16, 4096, 128}, {{"gpu.shared_bandwidth", "8 TB/s"}}).limiter == Limiter::shared);
+}
+
+TEST_CASE("stepcast's attention waits on its own work when an SM has one block") {
+  CHECK(own({1, 2, 4096, 64}).limiter == Limiter::latency);
+  CHECK(own({8, 16, 4096, 64}).limiter == Limiter::compute);
+}
+
+TEST_CASE("heads that share their keys leave fewer and longer blocks for the keys' gradient") {
+  const Attention apart{
+      .batch = 1, .heads = 8, .sequence = 1024, .head_size = 64, .backward = true};
+  Attention shared = apart;
+  shared.group = 8;
+  CHECK(own(shared).flops == own(apart).flops);
+  CHECK(own(shared).total > own(apart).total * 3);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ TEST_CASE("the power limit slows what runs on the Tensor Cores, and nothing else
     return cost_of(op, round_gpu(), {.load = {1}}).total / cost(op).total;
   };
   CHECK(slowdown(large_product) == near(1 / 0.8, 0.01));
-  CHECK(slowdown({Attention{8, 16, 4096, 128}, DType::bf16}) > 1.2);
+  CHECK(slowdown({Attention{8, 16, 4096, 128}, DType::bf16, Implementation::pytorch}) > 1.2);
   CHECK(slowdown(product(8192, 8192, 8192, DType::fp32)) == 1);
   CHECK(slowdown(large_add) == 1);
 }

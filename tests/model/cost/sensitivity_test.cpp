@@ -18,7 +18,7 @@ std::map<std::string, Op> kernels() {
       {"one-row product", product(1, 16384, 16384)},
       {"convolution",
        {Convolution{Convolution::Pass::forward, 256, 32, 32, 512, 512, 3, 1, 1}, DType::bf16}},
-      {"attention", {Attention{8, 16, 4096, 128}, DType::bf16}},
+      {"attention", {Attention{8, 16, 4096, 128}, DType::bf16, pytorch}},
       {"large add", large_add},
       {"cached add", addition(1'500'000)},  // 18 MB, in an L2 of 50 MB
       {"tiny add", addition(16)},

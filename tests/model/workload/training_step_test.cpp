@@ -85,9 +85,9 @@ TEST_CASE("the products take 6 FLOPs a weight and sample, less the first input g
 
 TEST_CASE("cross entropy takes one label a sample, and mse one target an output") {
   const TrainingStep labelled = step_of("[{linear: 10}]", "loss: cross_entropy");
-  CHECK(labelled.buffers[labelled.targets].size().value == 8 * 4);
+  CHECK(labelled.buffers[labelled.batches[0].targets].size().value == 8 * 4);
   const TrainingStep fitted = step_of("[{linear: 10}]");
-  CHECK(fitted.buffers[fitted.targets].size().value == 8 * 10 * 2);
+  CHECK(fitted.buffers[fitted.batches[0].targets].size().value == 8 * 10 * 2);
 }
 
 TEST_CASE("in any step, names are unique and nothing is read before it is computed") {

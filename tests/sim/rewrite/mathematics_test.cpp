@@ -1,6 +1,8 @@
 // No rewrite changes the mathematics. Each program runs here on the CPU, in the cycle's order.
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 
 #include <map>
 #include <set>
@@ -9,6 +11,7 @@
 #include "tests/reference/reference.hpp"
 #include "tests/sim/programs.hpp"
 #include "tests/support/random_workload.hpp"
+#include "tests/support/small_transformers.hpp"
 
 namespace stepcast {
 namespace {
@@ -63,9 +66,11 @@ class Interpreter {
   }
 
   void prepare(const CpuWork& work) {
-    values[name(work.writes.at(0))] = random_matrix(program_.buffers[work.writes[0]], "x", batch_);
-    values[name(work.writes.at(1))] = random_matrix(program_.buffers[work.writes[1]], "y", batch_);
-    ++batch_;
+    for (const BufferId id : work.writes) {
+      const Buffer& buffer = program_.buffers[id];
+      const bool is_input = buffer.fill == Fill::inputs;
+      values[name(id)] = random_matrix(buffer, is_input ? "x" : "y", is_input ? batch_ : batch_++);
+    }
   }
 
   void compute(const Launch& launch, const Command& command) {
@@ -109,7 +114,7 @@ Workload without_rewrites(Workload workload) {
 void require_same_training(const Interpreter& got, const Interpreter& wanted) {
   REQUIRE(got.losses == wanted.losses);
   for (const auto& [name, value] : wanted.values) {
-    if (name.starts_with("batch.") || name.ends_with(".host")) continue;
+    if (name.find("batch.") != std::string::npos || name.ends_with(".host")) continue;
     CAPTURE(name);
     REQUIRE(reference::relative_error(got.values.at(name), value) == 0);
   }
@@ -137,6 +142,52 @@ TEST_CASE("fused and multi-tensor kernels give the same loss, gradients and weig
   }
   // The seeds reach recomputation, epilogues, both merged loops and both kinds of break.
   CHECK(seen.size() == 6);
+}
+
+TEST_CASE("a transformer trains alike with every rewrite, recomputed or not") {
+  const char* layers = GENERATE(from_range(small_transformer_layers));
+  const Workload plain = small_transformer(layers, {{"accumulate", "2"}, {"clip", "0.1"}});
+  Workload rewritten = plain;
+  rewritten.recompute = GENERATE(false, true);
+  rewritten.pipeline = {.pinned = true, .copy_stream = true, .log_loss_every = 2};
+  rewritten.kernels = {.fuse = Fusion::on, .graph = true, .multi_tensor = true};
+  CAPTURE(write_workload(rewritten));
+  REQUIRE_NOTHROW(check(lower(rewritten), {"rewritten"}));
+  require_same_training({lower(rewritten), 2}, {lower(plain), 2});
+}
+
+// Tiles need bf16, which the interpreter does not round to. The set-up would zero its weights.
+TEST_CASE("materialised attention gives the loss and the gradients of tiled attention") {
+  const char* layers =
+      GENERATE("[{embedding: 4}, {attention: {heads: 4, kv_heads: 2, head_size: 8, window: 3}}]",
+               "[{embedding: 4}, {recompute: [{attention: {heads: 2, kv_heads: 1, head_size: 8, "
+               "rotary: 10, causal: false}}]}]");
+  const auto after_a_step = [&](const char* attention) {
+    Program program =
+        lower(small_transformer(layers, {{"precision", "bf16"}, {"kernels.attention", attention}}));
+    program.setup.clear();
+    REQUIRE(program.notes.empty());
+    return Interpreter(program, 1);
+  };
+  const Interpreter tiled = after_a_step("fused");
+  const Interpreter materialised = after_a_step("materialised");
+  for (const auto& [name, value] : tiled.values) {
+    CAPTURE(name);
+    CHECK((materialised.values.at(name) - value).abs().maxCoeff() < 1e-12);
+  }
+  CHECK(tiled.values.at("layers.0.embedding.weight.gradient").abs().maxCoeff() > 1e-3);
+}
+
+TEST_CASE("a long cross-entropy that takes its backward pass in trains alike") {
+  const auto trained = [](const char* fuse) {
+    return Interpreter(
+        lower(small_transformer("[{embedding: 1}, {head: untied}]", {{"batch", "1"},
+                                                                     {"sequence", "2"},
+                                                                     {"input.vocabulary", "16500"},
+                                                                     {"kernels.fuse", fuse}})),
+        1);
+  };
+  require_same_training(trained("true"), trained("false"));
 }
 
 TEST_CASE("any mix of options trains alike, and logs the sum of the losses since the last read") {

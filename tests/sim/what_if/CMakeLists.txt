@@ -3,5 +3,6 @@ target_sources(sim-tests PRIVATE
   advice_test.cpp
   changes_test.cpp
   choices_test.cpp
+  memory_fit_test.cpp
   sweep_test.cpp
   workload_job_test.cpp)

@@ -1,6 +1,4 @@
-// One task for each head and tile of queries. A task visits tiles of keys: all of them, or when
-// causal only those up to its own.
-
+#include "model/cost/attention.hpp"
 #include "model/cost/formulas.hpp"
 #include "model/cost/streaming.hpp"
 
@@ -19,27 +17,28 @@ struct Load {
   double tasks{};
 };
 
-Load busiest_sm(const Attention& work, double tasks, double longest, const Gpu& gpu) {
+Load busiest_sm(const Attention& work, double tasks, const Gpu& gpu) {
+  const auto [longest, mean] = visits_of(work, tile);
   const double rounds = std::ceil(tasks / gpu.sms);
   if (!work.causal || rounds == 1) return {.tiles = rounds * longest, .tasks = rounds};
   // Tasks of uneven length are dealt in turn, so the last SM to finish is some way behind.
-  const double even_share = tasks * (longest + 1) / 2 / gpu.sms;
+  const double even_share = tasks * mean / gpu.sms;
   const double behind = work.backward ? 0.51 : 0.56;
   return {.tiles = std::max(longest, even_share + behind * longest), .tasks = rounds};
 }
 
 Cost main_kernel(const Attention& work, DType dtype, const Gpu& gpu, const Conditions& conditions) {
-  const double longest = real(divide_up(work.sequence, tile));
-  const double tasks = real(work.batch) * real(work.heads) * longest;
-  const double all_tiles = tasks * (work.causal ? (longest + 1) / 2 : longest);
-  const Load load = busiest_sm(work, tasks, longest, gpu);
+  const double tasks = real(work.batch) * real(work.heads) * real(divide_up(work.sequence, tile));
+  const double all_tiles = tasks * visits_of(work, tile).mean;
+  const Load load = busiest_sm(work, tasks, gpu);
 
   // Forward has two products. Backward forms the scores again, and has four more.
   const Flops tile_flops{(work.backward ? 5 : 2) * 2.0 * tile * tile * real(work.head_size)};
   const Bytes panel = size_of(dtype) * tile * real(work.head_size);
-  const Bytes operands = size_of(dtype) *
-                         real(work.batch * work.heads * work.sequence * work.head_size) *
-                         (work.backward ? 8 : 4);
+  const Bytes operands =
+      size_of(dtype) *
+      real(work.batch * (work.heads + work.key_heads()) * work.sequence * work.head_size) *
+      (work.backward ? 4 : 2);
   const Share missed = conditions.misses ? conditions.misses->reads : missed_after(operands, gpu);
   // Backward also adds each tile's share to the queries' gradient, in fp32.
   const Bytes tile_traffic =
@@ -77,8 +76,8 @@ Cost main_kernel(const Attention& work, DType dtype, const Gpu& gpu, const Condi
 
 }  // namespace
 
-Cost attention_cost(const Attention& work, DType dtype, const Gpu& gpu,
-                    const Conditions& conditions) {
+Cost library_attention_cost(const Attention& work, DType dtype, const Gpu& gpu,
+                            const Conditions& conditions) {
   const Cost main = main_kernel(work, dtype, gpu, conditions);
   if (!work.backward) return main;
 

@@ -1,0 +1,119 @@
+#include "model/workload/layer_parts.hpp"
+
+#include <ranges>
+
+namespace stepcast {
+
+Forward in_turn(std::vector<Forward> passes) {
+  const Activation output = passes.back().output;
+  auto add_backward = [passes = std::move(passes)](BufferId dy) {
+    Gradient gradient = dy;
+    for (const Forward& pass : std::views::reverse(passes)) {
+      if (gradient) gradient = pass.add_backward(*gradient);
+    }
+    return gradient;
+  };
+  return {.output = output, .add_backward = std::move(add_backward)};
+}
+
+// Braces keep the weight before the bias: a tensor's place among the buffers seeds its values.
+Projection::Projection(StepBuilder& builder, const std::string& name, std::int64_t outputs,
+                       bool bias, Activation x)
+    : Projection{
+          builder, name,
+          builder.trainable(name + ".weight", outputs, builder.width(x.buffer), Fill::random),
+          bias ? std::optional(builder.trainable(name + ".bias", 1, outputs, Fill::zeros))
+               : std::nullopt,
+          x} {}
+
+Projection::Projection(StepBuilder& builder, std::string name, Trainable weight,
+                       std::optional<Trainable> bias, Activation x)
+    : builder_(&builder),
+      name_(std::move(name)),
+      weight_(weight),
+      bias_(bias),
+      x_(x),
+      y_(builder.activation(name_ + ".output", builder.step.buffers[weight.value].rows)) {
+  std::vector reads{x.buffer, weight.value};
+  if (bias) reads.push_back(bias->value);
+  builder.emit(name_ + "/forward", Phase::forward,
+               Gemm{.m = builder.rows(),
+                    .n = builder.width(y_),
+                    .k = builder.width(x.buffer),
+                    .transpose_b = true,
+                    .bias = bias.has_value()},
+               std::move(reads), {y_});
+}
+
+Gradient Projection::add_backward(BufferId dy, Gradient so_far) const {
+  const std::int64_t rows = builder_->rows();
+  const std::int64_t inputs = builder_->width(x_.buffer);
+  const std::int64_t outputs = builder_->width(y_);
+  Gradient dx;
+  if (x_.needs_gradient) {
+    dx = builder_->activation(name_ + ".input_gradient", inputs);
+    std::vector reads{dy, weight_.value};
+    if (so_far) reads.push_back(*so_far);
+    builder_->emit(name_ + "/backward.input", Phase::backward,
+                   Gemm{.m = rows, .n = inputs, .k = outputs, .adds = so_far.has_value()},
+                   std::move(reads), {*dx});
+  }
+  builder_->emit_gradients(name_ + "/backward.weight",
+                           Gemm{.m = outputs, .n = inputs, .k = rows, .transpose_a = true},
+                           {dy, x_.buffer}, {weight_});
+  if (bias_) {
+    builder_->emit_gradients(name_ + "/backward.bias",
+                             ColumnSum{ColumnSum::Function::bias_gradient, rows, outputs}, {dy},
+                             {*bias_});
+  }
+  return dx;
+}
+
+Forward Projection::alone() const {
+  return {.output = output(), .add_backward = [*this](BufferId dy) { return add_backward(dy); }};
+}
+
+Forward add_rmsnorm(StepBuilder& builder, const std::string& name, std::int64_t columns,
+                    double epsilon, Activation x) {
+  const std::int64_t width = builder.width(x.buffer);
+  const std::int64_t rows = builder.rows() * (width / columns);
+  const Trainable weight = builder.trainable(name + ".weight", 1, columns, Fill::ones);
+  const BufferId y = builder.activation(name + ".output", width);
+  const BufferId inverse_deviation = builder.statistics(name + ".inverse_deviation", rows);
+  builder.emit(name + "/forward", Phase::forward,
+               RowWise{RowWise::Function::rmsnorm, rows, columns, epsilon},
+               {x.buffer, weight.value}, {y, inverse_deviation});
+
+  const auto add_backward = [=, &builder](BufferId dy) {
+    Gradient dx;
+    if (x.needs_gradient) {
+      dx = builder.activation(name + ".input_gradient", width);
+      builder.emit(name + "/backward.input", Phase::backward,
+                   RowWise{RowWise::Function::rmsnorm_backward, rows, columns},
+                   {dy, x.buffer, weight.value, inverse_deviation}, {*dx});
+    }
+    builder.emit_gradients(name + "/backward.weight",
+                           ColumnSum{ColumnSum::Function::rmsnorm_gradient, rows, columns},
+                           {dy, x.buffer, inverse_deviation}, {weight});
+    return dx;
+  };
+  return {.output = {.buffer = y, .needs_gradient = true}, .add_backward = add_backward};
+}
+
+BufferId add_same_shape(StepBuilder& builder, const std::string& layer, Phase phase,
+                        const Op::Work& work, std::vector<BufferId> reads) {
+  const bool forward = phase == Phase::forward;
+  const BufferId result = builder.activation(layer + (forward ? ".output" : ".input_gradient"),
+                                             builder.width(reads.front()));
+  builder.emit(layer + (forward ? "/forward" : "/backward"), phase, work, std::move(reads),
+               {result});
+  return result;
+}
+
+BufferId add_elementwise(StepBuilder& builder, const std::string& layer, Phase phase,
+                         Elementwise::Function function, std::vector<BufferId> reads) {
+  const Elementwise work{function, builder.rows() * builder.width(reads.front())};
+  return add_same_shape(builder, layer, phase, work, std::move(reads));
+}
+
+}  // namespace stepcast

@@ -1,0 +1,62 @@
+#pragma once
+
+// What layers are made of, each as the kernels that eager PyTorch would launch for it.
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/workload/step_builder.hpp"
+
+namespace stepcast {
+
+struct Activation {
+  BufferId buffer{};
+  bool needs_gradient = false;  // something trainable comes before it
+};
+
+using Gradient = std::optional<BufferId>;
+
+// What a forward pass leaves behind: its output, and the means to add its backward pass.
+struct Forward {
+  Activation output;
+  // Takes the output's gradient. Returns the input's, if the input needs one.
+  std::function<Gradient(BufferId)> add_backward;
+};
+
+// One after the other. There is at least one.
+Forward in_turn(std::vector<Forward> passes);
+
+// y = x Wᵀ + b, with W stored as [outputs, inputs]. Its forward pass is added as it is made.
+class Projection {
+ public:
+  Projection(StepBuilder& builder, const std::string& name, std::int64_t outputs, bool bias,
+             Activation x);
+  Projection(StepBuilder& builder, std::string name, Trainable weight,
+             std::optional<Trainable> bias, Activation x);
+
+  Activation output() const { return {.buffer = y_, .needs_gradient = true}; }
+  // Where several projections read one input, each adds to the gradient `so_far` of the others.
+  Gradient add_backward(BufferId dy, Gradient so_far = {}) const;
+  Forward alone() const;
+
+ private:
+  StepBuilder* builder_;
+  std::string name_;
+  Trainable weight_;
+  std::optional<Trainable> bias_;
+  Activation x_;
+  BufferId y_;
+};
+
+// Of each run of `columns` features of a row.
+Forward add_rmsnorm(StepBuilder& builder, const std::string& name, std::int64_t columns,
+                    double epsilon, Activation x);
+
+// Adds a kernel whose one result is as wide as its first read, and returns that result.
+BufferId add_same_shape(StepBuilder& builder, const std::string& layer, Phase phase,
+                        const Op::Work& work, std::vector<BufferId> reads);
+BufferId add_elementwise(StepBuilder& builder, const std::string& layer, Phase phase,
+                         Elementwise::Function function, std::vector<BufferId> reads);
+
+}  // namespace stepcast

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/text/document.hpp"
+#include "model/workload/workload.hpp"
+
+namespace stepcast {
+
+// Whether the document is a Hugging Face model's config.json.
+bool is_model_config(const Node& document);
+
+// Trains that language model with AdamW over all tensors at once, as PyTorch does. Throws an
+// InputError that names the architecture, or the key, if the layers that there are cannot express
+// it. The notes say what the workload leaves out.
+Workload workload_of_config(const Node& document);
+
+}  // namespace stepcast

@@ -1,0 +1,45 @@
+#include "model/workload/throughput.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text/counted.hpp"
+#include "model/text/quantity_text.hpp"
+#include "model/workload/training_step.hpp"
+
+namespace stepcast {
+
+std::optional<Throughput> throughput_of(const Workload& workload, Seconds step, const Gpu& gpu) {
+  if (workload.vocabulary == 0 && workload.sequence == 1) return std::nullopt;
+  const FlopRate fastest = std::max({gpu.bf16_rate, gpu.fp16_rate, gpu.fp32_rate});
+  Throughput throughput{.tokens_per_second = real(workload.rows_in_step()) / step.value,
+                        .peak = gpu.rated_rate.value > 0 ? gpu.rated_rate : fastest};
+
+  Workload one_pass = workload;
+  one_pass.accumulate = 1;
+  const TrainingStep training = expand(one_pass);
+  for (const Operation& operation : training.operations) {
+    if (operation.phase != Phase::forward) continue;
+    if (std::holds_alternative<Gemm>(operation.op.work))
+      throughput.product_weights += training.buffers[operation.reads[1]].unpadded_elements();
+    if (const auto* work = std::get_if<Attention>(&operation.op.work))
+      throughput.attended +=
+          work->heads * work->head_size * (work->window > 0 ? work->window : work->sequence);
+  }
+  return throughput;
+}
+
+std::string describe(const Throughput& throughput) {
+  return fmt::format("{} tokens a second, {} MFU",
+                     grouped(std::llround(throughput.tokens_per_second)),
+                     to_text(throughput.mfu()));
+}
+
+std::string mfu_formula(const Throughput& throughput) {
+  return fmt::format(
+      "MFU is tokens a second × {} a token ÷ a peak of {}. A token takes 6 × the {} weights in "
+      "products, plus 12 × layers × heads × head size × keys ({}).",
+      to_text(throughput.per_token()), to_text(throughput.peak),
+      grouped(throughput.product_weights), grouped(throughput.attended));
+}
+
+}  // namespace stepcast
