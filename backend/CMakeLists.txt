@@ -29,13 +29,20 @@ stepcast_library(backend
   fused/generated_kernels.cpp
   fused/source.cpp
   host_values.cpp
+  kernels/attention.cu
+  kernels/clip.cu
   kernels/column_sum.cu
   kernels/cross_entropy.cu
   kernels/elementwise.cu
+  kernels/embedding.cu
   kernels/fill.cu
+  kernels/heads.cu
   kernels/layernorm.cu
   kernels/mse.cu
   kernels/probes.cu
+  kernels/rmsnorm.cu
+  kernels/rotary.cu
+  kernels/softmax.cu
   kernels/strided_copy.cu
   kernels/sums.cu
   kernels/update.cu

@@ -47,8 +47,7 @@ Executor::~Executor() {
 }
 
 void Executor::require_memory(const Program& program, const Device& device) {
-  const Bytes needed =
-      plan_memory(program).total + OpStream::memory_needed * real(program.streams.size());
+  const Bytes needed = plan_memory(program).peak();
   if (needed <= device.free_memory) return;
   throw UnavailableError(
       fmt::format("this workload needs {} of GPU memory, and the {} has {} free; use a smaller "

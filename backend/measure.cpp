@@ -133,36 +133,18 @@ bool has_nan_check(const Program& program) {
   });
 }
 
-}  // namespace
-
-std::optional<int> steps_run_after_injected_nan(Executor& executor, const Program& program) {
-  constexpr int settling_steps = 8;
-  constexpr int most_steps = 64;
-  for (int step = 0; step < settling_steps; ++step) executor.run_step();
-
-  // All ones is a NaN in every floating-point type. The last weights come nearest the loss.
-  const auto weights =
-      std::ranges::find(program.buffers | std::views::reverse, Role::weight, &Buffer::role);
-  if (weights == program.buffers.rend()) return std::nullopt;
-  const auto id = static_cast<BufferId>(program.buffers.rend() - weights - 1);
-  check(cudaMemsetAsync(executor.buffers().address(id), 0xFF, byte_count(weights->size()),
-                        executor.actions().stream(0).get()));
-
-  const std::int64_t first_bad_step = executor.steps_run();
-  for (int step = 0; step < most_steps; ++step) executor.run_step();
-  executor.drain();  // a check on another thread may still be behind
-  if (!executor.stopped()) return std::nullopt;
-  return static_cast<int>(executor.steps_run() - first_bad_step);
+Bytes free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return {real(free)};
 }
 
-Measurement measure(const Scenario& scenario, const Device& device, const MeasureOptions& options,
-                    const Progress& progress) {
+Measurement run_passes(Executor& executor, const Scenario& scenario, const MeasureOptions& options,
+                       const Progress& progress) {
   const Program& program = scenario.program;
-  progress("making the data, the weights and the kernels");
-  Executor executor(program, scenario.workload.seed, device);
   executor.run_step();
-  Measurement measurement{.software = device.software,
-                          .compilation = executor.actions().stream(0).compilation(),
+  Measurement measurement{.compilation = executor.actions().stream(0).compilation(),
                           .first_loss = read_loss(executor, program)};
   while (executor.steps_run() % program.steps_per_cycle != 0 && !executor.stopped())
     executor.run_step();
@@ -187,6 +169,41 @@ Measurement measure(const Scenario& scenario, const Device& device, const Measur
   if (options.blocks) measurement.blocks = record_blocks(executor, program);
   if (has_nan_check(program))
     measurement.steps_after_nan = steps_run_after_injected_nan(executor, program);
+  return measurement;
+}
+
+}  // namespace
+
+std::optional<int> steps_run_after_injected_nan(Executor& executor, const Program& program) {
+  constexpr int settling_steps = 8;
+  constexpr int most_steps = 64;
+  for (int step = 0; step < settling_steps; ++step) executor.run_step();
+
+  // All ones is a NaN in every floating-point type. The last weights come nearest the loss.
+  const auto weights =
+      std::ranges::find(program.buffers | std::views::reverse, Role::weight, &Buffer::role);
+  if (weights == program.buffers.rend()) return std::nullopt;
+  const auto id = static_cast<BufferId>(program.buffers.rend() - weights - 1);
+  check(cudaMemsetAsync(executor.buffers().address(id), 0xFF, byte_count(weights->size()),
+                        executor.actions().stream(0).get()));
+
+  const std::int64_t first_bad_step = executor.steps_run();
+  for (int step = 0; step < most_steps; ++step) executor.run_step();
+  executor.drain();  // a check on another thread may still be behind
+  if (!executor.stopped()) return std::nullopt;
+  return static_cast<int>(executor.steps_run() - first_bad_step);
+}
+
+// The context, and the libraries' code, stay when the executor goes. What it frees was the run's.
+Measurement measure(const Scenario& scenario, const Device& device, const MeasureOptions& options,
+                    const Progress& progress) {
+  progress("making the data, the weights and the kernels");
+  auto executor = std::make_unique<Executor>(scenario.program, scenario.workload.seed, device);
+  Measurement measurement = run_passes(*executor, scenario, options, progress);
+  measurement.software = device.software;
+  const Bytes free_while_running = free_memory();
+  executor.reset();
+  measurement.device_memory = free_memory() - free_while_running;
   return measurement;
 }
 

@@ -3,21 +3,28 @@
 #include <algorithm>
 
 #include "backend/cuda/check.hpp"
+#include "sim/memory_plan.hpp"
 
 namespace stepcast {
 namespace {
+
+static_assert(Matmul::workspace_size + Bytes{sizeof(Scratch)} == stream_workspace);
 
 void launch(const RowWise& work, const KernelCall& call) {
   using enum RowWise::Function;
   switch (work.function) {
     case layernorm:
     case layernorm_backward: launch_layernorm(work, call); break;
+    case rmsnorm:
+    case rmsnorm_backward: launch_rmsnorm(work, call); break;
     case mse:
     case mse_backward: launch_mse(work, call); break;
     case cross_entropy:
+    case cross_entropy_and_gradient:
     case cross_entropy_backward: launch_cross_entropy(work, call); break;
     case softmax:
     case softmax_backward:
+    case rescale:
     case normalise:
       throw UnsupportedOp("no kernel computes this on its own: " + describe({work, call.dtype}));
   }
@@ -27,6 +34,29 @@ void launch(const RowWise& work, const KernelCall& call) {
 auto with_tensors(const Op& op, const auto& use) {
   const auto* sums = std::get_if<MultiSum>(&op.work);
   return sums != nullptr ? use(*sums) : use(std::get<MultiUpdate>(op.work));
+}
+
+std::function<void()> bind_to_tensors(const auto& work, const std::vector<Chunk>& chunks,
+                                      const KernelCall& operands) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track inside std::function
+  return [work, operands, list = std::make_shared<TensorList>(chunks, operands)] {
+    launch(work, operands, list->table());
+    check(cudaGetLastError());
+  };
+}
+
+std::vector<Chunk> chunks_of(const Clip& work) {
+  std::vector<Chunk> chunks(work.elements, {.elements = 1});
+  for (int i = 0; i < work.elements; ++i) chunks[i].tensor = i;
+  return chunks;
+}
+
+// A capture may hold any Op.
+bool has_kernel(const Op& op) {
+  const auto* attention = std::get_if<Attention>(&op.work);
+  if (attention == nullptr) return op.dtype != DType::fp16 && op.dtype != DType::fp8;
+  return op.dtype == DType::bf16 && attention->head_size <= largest_tiled_head &&
+         attention->head_size % tiled_head_multiple == 0;
 }
 
 }  // namespace
@@ -58,20 +88,17 @@ std::function<void()> OpStream::bind(const Op& op, std::vector<const void*> read
 
   if (const auto* fused = std::get_if<Fused>(&op.work))
     return generated_.bind(*fused, operands, workspace_.get(), Matmul::workspace_size);
+  if (const auto* clip = std::get_if<Clip>(&op.work))
+    return bind_to_tensors(*clip, chunks_of(*clip), operands);
   if (has_uneven_blocks(op)) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track inside std::function
-    return with_tensors(op, [&](const auto& work) -> std::function<void()> {
-      return [work, operands,
-              list = std::make_shared<TensorList>(chunks_of(work, op.dtype), operands)] {
-        launch(work, operands, list->table());
-        check(cudaGetLastError());
-      };
+    return with_tensors(op, [&](const auto& work) {
+      return bind_to_tensors(work, chunks_of(work, op.dtype), operands);
     });
   }
 
   const auto bind_kernel = [&](const auto& work) -> std::function<void()> {
     if constexpr (requires { launch(work, operands); }) {
-      if (op.dtype != DType::fp16 && op.dtype != DType::fp8) {
+      if (has_kernel(op)) {
         return [work, operands] {
           launch(work, operands);
           check(cudaGetLastError());

@@ -14,8 +14,6 @@ namespace stepcast {
 // A CUDA stream, with all that it needs to run Ops.
 class OpStream {
  public:
-  static constexpr Bytes memory_needed = Matmul::workspace_size + Bytes{sizeof(Scratch)};
-
   explicit OpStream(const Device& device);
 
   cudaStream_t get() const { return stream_.get(); }

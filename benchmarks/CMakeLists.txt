@@ -11,3 +11,8 @@ if(STEPCAST_GUI)
     STEPCAST_FONT_DIR="${STEPCAST_DATA_DIR}/fonts")
   add_dependencies(all-benchmarks stepcast-gui-bench)
 endif()
+
+if(TARGET stepcast_backend)
+  add_executable(stepcast-training-log training_log.cpp)
+  target_link_libraries(stepcast-training-log PRIVATE stepcast::backend)
+endif()

@@ -81,6 +81,7 @@ CublasOwner<cublasLtHandle_t> make_cublas() {
 Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
     : cublas_(cublas),
       has_bias_(gemm.bias),
+      adds_(gemm.adds),
       description_(describe_product(gemm, dtype)),
       a_(layout_of(gemm.m, gemm.k, gemm.transpose_a, gemm.batch, dtype)),
       b_(layout_of(gemm.k, gemm.n, gemm.transpose_b, gemm.batch, dtype)),
@@ -105,9 +106,10 @@ Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
 void Matmul::launch(const KernelCall& call, void* workspace) const {
   if (has_bias_) set(description_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.reads[2]);
   const float one = 1;
-  const float zero = 0;
+  const float of_addend = adds_ ? 1 : 0;
+  const void* addend = adds_ ? call.reads.back() : call.writes[0];
   check(cublasLtMatmul(cublas_, description_.get(), &one, call.reads[1], b_.get(), call.reads[0],
-                       a_.get(), &zero, call.writes[0], c_.get(), call.writes[0], c_.get(),
+                       a_.get(), &of_addend, addend, c_.get(), call.writes[0], c_.get(),
                        &algorithm_, workspace, byte_count(workspace_size), call.stream));
 }
 

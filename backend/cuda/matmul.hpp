@@ -33,6 +33,7 @@ class Matmul {
  private:
   cublasLtHandle_t cublas_;
   bool has_bias_;
+  bool adds_;
   CublasOwner<cublasLtMatmulDesc_t> description_;
   CublasOwner<cublasLtMatrixLayout_t> a_;
   CublasOwner<cublasLtMatrixLayout_t> b_;

@@ -21,6 +21,22 @@ const char* held_type(Operand operand) {
   return operand == matrix || operand == vector ? "Values" : stored_type(operand);
 }
 
+// The last argument of a part that has one: a norm's epsilon, or a loss's share.
+std::string constant_of(const Fused::Part& part) {
+  using enum RowWise::Function;
+  const auto* work = std::get_if<RowWise>(&part.work);
+  if (work == nullptr) return "";
+  switch (work->function) {
+    case layernorm:
+    case rmsnorm: return fmt::format(", float({})", work->epsilon);
+    case mse:
+    case mse_backward:
+    case cross_entropy:
+    case cross_entropy_backward: return fmt::format(", float({})", work->share);
+    default: return "";
+  }
+}
+
 // Value n is `vn` in registers, and `mn` in memory.
 class Writer {
  public:
@@ -60,11 +76,10 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
     const bool is_bf16 = dtype_ == DType::bf16;
     return fmt::format(
         "using T = {};\nusing Word = {};\nconstexpr int columns = {}, pack = {}, packs = {}, team "
-        "= {}, teams = {};\nconstexpr bool is_flat = {}, has_sums = {};\nconstexpr float "
-        "layernorm_epsilon = {};\n",
+        "= {}, teams = {};\nconstexpr bool is_flat = {}, has_sums = {};\n",
         is_bf16 ? "unsigned short" : "float", is_bf16 && layout_.pack == 1 ? "T" : "unsigned",
         layout_.columns, layout_.pack, layout_.packs, layout_.team, layout_.teams, layout_.is_flat,
-        layout_.has_sums, layernorm_epsilon);
+        layout_.has_sums);
   }
 
   // A team with many rows starts to load the next, and to bring the one after it into L2, before it
@@ -106,8 +121,8 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
         stores += fmt::format("    store_scalar(row, m{0}, v{0});\n", value);
       if (is_sum) add_sum(value);
     }
-    body_ += fmt::format("    {}(row, v{});\n{}", function_name(part), fmt::join(arguments, ", v"),
-                         stores);
+    body_ += fmt::format("    {}(row, v{}{});\n{}", function_name(part),
+                         fmt::join(arguments, ", v"), constant_of(part), stores);
   }
 
   void add_sum(int value) {

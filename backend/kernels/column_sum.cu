@@ -54,6 +54,22 @@ struct LayernormGradients {
   }
 };
 
+template <class T>
+struct RmsnormGradient {
+  static constexpr int count = 1;
+  const T* dy;
+  const T* x;
+  const float* inverse_deviations;
+  T* results[count];
+
+  template <int N>
+  __device__ void add(int row, std::int64_t at, Sums<N, count>& sums) const {
+    const Floats<N> gradient = load<N>(dy + at);
+    const Floats<N> values = load<N>(x + at);
+    for (int i = 0; i < N; ++i) sums.of[0][i] += gradient[i] * values[i] * inverse_deviations[row];
+  }
+};
+
 template <int N, int Count>
 __device__ void operator+=(Sums<N, Count>& sums, const Sums<N, Count>& more) {
   for (int result = 0; result < Count; ++result) {
@@ -141,6 +157,11 @@ void launch(const ColumnSum& work, const KernelCall& call) {
   with_row_packs(call.dtype, work.columns, [&]<class T, int N>() {
     if (work.function == ColumnSum::Function::bias_gradient) {
       launch_strips<N>(work, call, BiasGradient<T>{call.read<T>(0), {call.write<T>(0)}});
+    } else if (work.function == ColumnSum::Function::rmsnorm_gradient) {
+      launch_strips<N>(
+          work, call,
+          RmsnormGradient<T>{
+              call.read<T>(0), call.read<T>(1), call.read<float>(2), {call.write<T>(0)}});
     } else {
       launch_strips<N>(work, call,
                        LayernormGradients<T>{call.read<T>(0),

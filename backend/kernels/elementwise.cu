@@ -34,6 +34,12 @@ void launch_as(const Elementwise& work, const KernelCall& call) {
     case relu_backward: return launch_on<ReluBackward, T>(work, call, first, call.read<T>(1));
     case gelu: return launch_on<Gelu, T>(work, call, first);
     case gelu_backward: return launch_on<GeluBackward, T>(work, call, first, call.read<T>(1));
+    case gelu_tanh: return launch_on<GeluTanh, T>(work, call, first);
+    case gelu_tanh_backward:
+      return launch_on<GeluTanhBackward, T>(work, call, first, call.read<T>(1));
+    case silu: return launch_on<Silu, T>(work, call, first);
+    case silu_backward: return launch_on<SiluBackward, T>(work, call, first, call.read<T>(1));
+    case multiply: return launch_on<Multiply, T>(work, call, first, call.read<T>(1));
     case add: return launch_on<Add, T>(work, call, first, call.read<T>(1));
     case cast: return launch_on<Cast, T>(work, call, call.read<float>(0));
     case increment: return launch_on<Increment, T>(work, call, first);

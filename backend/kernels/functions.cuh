@@ -46,6 +46,40 @@ struct GeluBackward {
   }
 };
 
+__device__ inline float sigmoid(float x) { return __fdividef(1, 1 + __expf(-x)); }
+
+// (1 + tanh(u)) / 2 is sigmoid(2u), which takes one exponential.
+constexpr float gelu_linear = 1.5957691F;
+constexpr float gelu_cubic = 0.044715F * gelu_linear;
+
+struct GeluTanh {
+  __device__ float operator()(float x) const {
+    return x * sigmoid(x * (gelu_linear + gelu_cubic * x * x));
+  }
+};
+
+struct GeluTanhBackward {
+  __device__ float operator()(float dy, float x) const {
+    const float gate = sigmoid(x * (gelu_linear + gelu_cubic * x * x));
+    return dy * gate * (1 + x * (1 - gate) * (gelu_linear + 3 * gelu_cubic * x * x));
+  }
+};
+
+struct Silu {
+  __device__ float operator()(float x) const { return x * sigmoid(x); }
+};
+
+struct SiluBackward {
+  __device__ float operator()(float dy, float x) const {
+    const float gate = sigmoid(x);
+    return dy * gate * (1 + x * (1 - gate));
+  }
+};
+
+struct Multiply {
+  __device__ float operator()(float a, float b) const { return a * b; }
+};
+
 struct Add {
   __device__ float operator()(float a, float b) const { return a + b; }
 };

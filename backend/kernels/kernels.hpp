@@ -38,19 +38,27 @@ struct KernelCall {
   }
 };
 
-// Each queues one kernel. All compute in fp32, and give the same bits on every run.
+// Each queues one kernel, but for attention's backward pass, which is two. All compute in fp32, and
+// give the same bits on every run.
 void launch(const Elementwise& work, const KernelCall& call);
 void launch(const StridedCopy& work, const KernelCall& call);
 void launch(const ColumnSum& work, const KernelCall& call);
 void launch(const Reduction& work, const KernelCall& call);
 void launch(const Update& work, const KernelCall& call);
+void launch(const Embedding& work, const KernelCall& call);
+void launch(const Rotary& work, const KernelCall& call);
+void launch(const Heads& work, const KernelCall& call);
+void launch(const MaskedSoftmax& work, const KernelCall& call);
+// In bf16, with a head size that model/attention_ops.hpp allows.
+void launch(const Attention& work, const KernelCall& call);
+void launch_rmsnorm(const RowWise& work, const KernelCall& call);
 void launch_layernorm(const RowWise& work, const KernelCall& call);
 void launch_mse(const RowWise& work, const KernelCall& call);
 void launch_cross_entropy(const RowWise& work, const KernelCall& call);
 
 // One tensor of a kernel over many: its operands, as a single Op's, and where its chunks are.
 struct TensorEntry {
-  static constexpr int most_operands = 5;
+  static constexpr int most_operands = 6;
 
   const void* reads[most_operands];  // NOLINT(*-avoid-c-arrays): device code indexes these
   void* writes[most_operands];       // NOLINT(*-avoid-c-arrays)
@@ -77,6 +85,8 @@ struct TensorTable {
 
 void launch(const MultiSum& work, const KernelCall& call, const TensorTable& table);
 void launch(const MultiUpdate& work, const KernelCall& call, const TensorTable& table);
+// Its table has a tensor and a chunk for each sum.
+void launch(const Clip& work, const KernelCall& call, const TensorTable& table);
 
 // Writes values drawn evenly from centre ± spread.
 struct UniformFill {

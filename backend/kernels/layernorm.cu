@@ -6,9 +6,9 @@ namespace stepcast {
 namespace {
 
 template <class T, int N>
-__global__ void layernorm(int columns, const T* __restrict__ x, const T* __restrict__ weight,
-                          const T* __restrict__ bias, T* __restrict__ y, float* means,
-                          float* inverse_deviations) {
+__global__ void layernorm(int columns, float epsilon, const T* __restrict__ x,
+                          const T* __restrict__ weight, const T* __restrict__ bias,
+                          T* __restrict__ y, float* means, float* inverse_deviations) {
   x += std::int64_t{blockIdx.x} * columns;
   y += std::int64_t{blockIdx.x} * columns;
 
@@ -27,7 +27,7 @@ __global__ void layernorm(int columns, const T* __restrict__ x, const T* __restr
   const float offset = sums[0] / columns;
   const float mean = shift + offset;
   const float variance = fmaxf(sums[1] / columns - offset * offset, 0);
-  const float inverse_deviation = rsqrtf(variance + float{layernorm_epsilon});
+  const float inverse_deviation = rsqrtf(variance + epsilon);
   if (threadIdx.x == 0) {
     means[blockIdx.x] = mean;
     inverse_deviations[blockIdx.x] = inverse_deviation;
@@ -93,8 +93,8 @@ void launch_layernorm(const RowWise& work, const KernelCall& call) {
     const unsigned threads = threads_for_row(columns, N);
     if (work.function == RowWise::Function::layernorm) {
       layernorm<T, N><<<rows, threads, 0, call.stream>>>(
-          columns, call.read<T>(0), call.read<T>(1), call.read<T>(2), call.write<T>(0),
-          call.write<float>(1), call.write<float>(2));
+          columns, static_cast<float>(work.epsilon), call.read<T>(0), call.read<T>(1),
+          call.read<T>(2), call.write<T>(0), call.write<float>(1), call.write<float>(2));
     } else {
       layernorm_backward<T, N><<<rows, threads, 0, call.stream>>>(
           columns, call.read<T>(0), call.read<T>(1), call.read<T>(2), call.read<float>(3),

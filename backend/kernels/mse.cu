@@ -4,7 +4,7 @@ namespace stepcast {
 namespace {
 
 template <class T>
-__global__ void mse(std::int64_t elements, const T* y, const T* targets, float* loss,
+__global__ void mse(std::int64_t elements, float share, const T* y, const T* targets, float* loss,
                     Scratch* scratch) {
   float sum = 0;
   for_each_pack<full_pack<T>>(elements, [&]<int N>(std::int64_t at, Width<N>) {
@@ -12,12 +12,13 @@ __global__ void mse(std::int64_t elements, const T* y, const T* targets, float* 
     const Floats<N> wanted = load<N>(targets + at);
     for (int i = 0; i < N; ++i) sum += (got[i] - wanted[i]) * (got[i] - wanted[i]);
   });
-  grid_sum(sum, 1.0F / elements, loss, scratch);
+  grid_sum(sum, share / elements, loss, scratch);
 }
 
 template <class T>
-__global__ void mse_backward(std::int64_t elements, const T* y, const T* targets, T* dy) {
-  const float scale = 2.0F / elements;
+__global__ void mse_backward(std::int64_t elements, float share, const T* y, const T* targets,
+                             T* dy) {
+  const float scale = 2 * share / elements;
   for_each_pack<full_pack<T>>(elements, [&]<int N>(std::int64_t at, Width<N>) {
     Floats<N> values = load<N>(y + at);
     const Floats<N> wanted = load<N>(targets + at);
@@ -31,14 +32,15 @@ __global__ void mse_backward(std::int64_t elements, const T* y, const T* targets
 void launch_mse(const RowWise& work, const KernelCall& call) {
   with_storage(call.dtype, [&]<class T>() {
     const std::int64_t elements = work.rows * work.columns;
+    const auto share = static_cast<float>(work.share);
     const unsigned blocks = blocks_for(elements, full_pack<T>);
     if (work.function == RowWise::Function::mse) {
       // No more blocks than can be resident, since the last one adds up a value from each.
       const unsigned resident = std::min(8 * call.sms, Scratch::most_blocks);
       mse<<<std::min(blocks, resident), block_size, 0, call.stream>>>(
-          elements, call.read<T>(0), call.read<T>(1), call.write<float>(0), call.scratch);
+          elements, share, call.read<T>(0), call.read<T>(1), call.write<float>(0), call.scratch);
     } else {
-      mse_backward<<<blocks, block_size, 0, call.stream>>>(elements, call.read<T>(0),
+      mse_backward<<<blocks, block_size, 0, call.stream>>>(elements, share, call.read<T>(0),
                                                            call.read<T>(1), call.write<T>(0));
     }
   });

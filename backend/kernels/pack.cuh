@@ -29,6 +29,11 @@ struct alignas(sizeof(T) * N) Pack {
 template <int N>
 using Floats = Pack<float, N>;
 
+template <int N>
+__device__ void operator+=(Floats<N>& sums, const Floats<N>& more) {
+  for (int i = 0; i < N; ++i) sums[i] += more[i];
+}
+
 template <int N, class T>
 __device__ Floats<N> load(const T* from) {
   const Pack<T, N> pack = *reinterpret_cast<const Pack<T, N>*>(from);

@@ -18,23 +18,40 @@ struct Settings {
   float log_beta2 = static_cast<float>(std::log(adamw::beta2));
 };
 
+template <class T>
+struct Gradient {
+  const T* values;
+  const float* factor;  // null if it is not clipped
+
+  __device__ Gradient(const void* first, const void* last)
+      : values(static_cast<const T*>(first)), factor(static_cast<const float*>(last)) {}
+
+  template <int N>
+  __device__ Floats<N> at(std::int64_t offset) const {
+    const float scale = factor != nullptr ? *factor : 1;
+    Floats<N> pack = load<N>(values + offset);
+    for (int i = 0; i < N; ++i) pack[i] *= scale;
+    return pack;
+  }
+};
+
 // Each rule takes one tensor's operands, and is then called for each of its packs.
 template <class T>
 struct Sgd {
   float rate;
-  const T* gradient;
+  Gradient<T> gradient;
   float* weights;
   T* copy;
 
   __device__ Sgd(Settings settings, const TensorEntry& tensor)
       : rate(settings.rate),
-        gradient(static_cast<const T*>(tensor.reads[0])),
+        gradient(tensor.reads[0], tensor.reads[2]),
         weights(static_cast<float*>(tensor.writes[0])),
         copy(static_cast<T*>(tensor.writes[1])) {}
 
   template <int N>
   __device__ void operator()(std::int64_t at, Width<N>) const {
-    const Floats<N> g = load<N>(gradient + at);
+    const Floats<N> g = gradient.template at<N>(at);
     Floats<N> w = load<N>(weights + at);
     for (int i = 0; i < N; ++i) w[i] -= rate * g[i];
     store(weights + at, w);
@@ -45,7 +62,7 @@ struct Sgd {
 template <class T>
 struct AdamW {
   Settings settings;
-  const T* gradient;
+  Gradient<T> gradient;
   const float* step;
   float* weights;
   float* means;
@@ -54,7 +71,7 @@ struct AdamW {
 
   __device__ AdamW(Settings given, const TensorEntry& tensor)
       : settings(given),
-        gradient(static_cast<const T*>(tensor.reads[0])),
+        gradient(tensor.reads[0], tensor.reads[5]),
         step(static_cast<const float*>(tensor.reads[4])),
         weights(static_cast<float*>(tensor.writes[0])),
         means(static_cast<float*>(tensor.writes[1])),
@@ -64,7 +81,7 @@ struct AdamW {
   template <int N>
   __device__ void operator()(std::int64_t at, Width<N>) const {
     const float steps = *step;
-    const Floats<N> g = load<N>(gradient + at);
+    const Floats<N> g = gradient.template at<N>(at);
     Floats<N> w = load<N>(weights + at);
     Floats<N> m = load<N>(means + at);
     Floats<N> v = load<N>(variances + at);

@@ -4,6 +4,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "backend/host_values.hpp"
@@ -38,6 +39,18 @@ TEST_CASE("a label names its row's largest target, and every class occurs") {
     CHECK(targets.at(static_cast<std::size_t>(label)) == std::ranges::max(targets));
   }
   CHECK(labels.size() == 5);
+}
+
+TEST_CASE("tokens and their labels stay within the vocabulary, and a token decides its label") {
+  const Dataset data(1, 1, 128, 5);
+  std::map<float, float> labels;
+  for (int row = 0; row < 200; ++row) {
+    const float label = data.label(row).front();
+    CHECK(labels.emplace(data.inputs(row).front(), label).first->second == label);
+    CHECK(label < 5);
+  }
+  CHECK(labels.size() == 5);
+  CHECK(labels.rbegin()->first == 4);
 }
 
 TEST_CASE("bf16 keeps eight bits, rounding to the nearest") {

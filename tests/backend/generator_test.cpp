@@ -1,6 +1,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <set>
+
 #include "backend/fused/compiler.hpp"
 #include "backend/fused/source.hpp"
 #include "sim/lower.hpp"
@@ -32,6 +34,16 @@ TEST_CASE("generated kernels compile, with every kind of part") {
   REQUIRE(sources.size() >= 3);
   Compiler compiler(80, "");
   for (const std::string& source : sources)
+    CHECK(compiler.machine_code(source).starts_with("\177ELF"));
+}
+
+TEST_CASE("a transformer's generated kernels compile") {
+  const std::vector<std::string> sources = sources_for(
+      "batch: 8\ninput: {features: 64}\naccumulate: 2\nlayers: [{swiglu: 64}, {residual: "
+      "[{rmsnorm: {epsilon: 1e-6}}, gelu_tanh]}]");
+  REQUIRE(sources.size() >= 3);
+  Compiler compiler(80, "");
+  for (const std::string& source : std::set(sources.begin(), sources.end()))
     CHECK(compiler.machine_code(source).starts_with("\177ELF"));
 }
 

@@ -116,6 +116,42 @@ TEST_CASE("each fused and multi-tensor kernel agrees with the reference", "[gpu]
       device);
 }
 
+TEST_CASE("each kernel of a transformer agrees with the reference", "[gpu]") {
+  const Device device = device_or_skip();
+  // Whole tiles; a ragged last one; a window; a padded head; one token; one that tiles cannot take.
+  const auto [sequence, attention] = GENERATE(table<int, std::string>(
+      {{128, "heads: 2, head_size: 64"},
+       {150, "heads: 4, kv_heads: 2, head_size: 128, rotary: true, qk_norm: true"},
+       {201, "heads: 3, kv_heads: 1, head_size: 32, window: 70"},
+       {77, "heads: 2, head_size: 80, causal: false, rotary: 500000, bias: false"},
+       {1, "heads: 1, head_size: 8"},
+       {9, "heads: 2, head_size: 6, rotary: true"}}));
+  const std::string options = GENERATE(
+      "input: {vocabulary: 300}\noptimizer: adamw\nclip: 0.1",
+      "input: {vocabulary: 3}\nprecision: fp32\naccumulate: 2\nclip: 0.1\nkernels: {fuse: true, "
+      "multi_tensor: true}",
+      "input: {vocabulary: 300}\nrecompute: true\nkernels: {fuse: true, attention: materialised}");
+  CAPTURE(sequence, attention, options);
+  check_every_launch(
+      fmt::format("batch: 2\nsequence: {}\n{}\nlayers: [{{embedding: 40}}, {{positions: 256}}, "
+                  "{{repeat: 1, layers: "
+                  "[{{residual: [rmsnorm, {{attention: {{{}}}}}]}}, {{residual: [layernorm, "
+                  "{{swiglu: 56}}, gelu_tanh, {{linear: 40}}]}}]}}, {{head: tied}}]",
+                  sequence, options, attention),
+      device);
+}
+
+TEST_CASE("a long cross-entropy, and an embedding of frequent tokens, agree with the reference",
+          "[gpu]") {
+  const Device device = device_or_skip();
+  check_every_launch(
+      "batch: 5\ninput: {vocabulary: 17000}\nlayers: [{embedding: 8}, {head: untied}]\nkernels: "
+      "{fuse: true}",
+      device);
+  check_every_launch(
+      "batch: 5000\ninput: {vocabulary: 2}\nlayers: [{embedding: 5}]\nprecision: fp32", device);
+}
+
 TEST_CASE("the experiments' kernels agree with the reference", "[gpu]") {
   const Device device = device_or_skip();
   const std::string experiment = GENERATE(
@@ -196,7 +232,7 @@ TEST_CASE("a whole step's loss and gradients agree with the reference", "[gpu]")
     values[tensor.value] = download(executor, program, tensor.value);
   }
   executor.run_cycles(1);
-  for (const BufferId id : {step.inputs, step.targets})
+  for (const BufferId id : {step.batches[0].inputs, step.batches[0].targets})
     values[id] = download(executor, program, id);
   reference::run(step, {Phase::forward, Phase::loss, Phase::backward}, values);
 

@@ -9,6 +9,7 @@
 #include "sim/lower.hpp"
 #include "sim/trace/capture_file.hpp"
 #include "tests/backend/on_gpu.hpp"
+#include "tests/support/near.hpp"
 
 namespace stepcast {
 namespace {
@@ -38,6 +39,23 @@ TEST_CASE("a capture holds every command's GPU work under its name", "[gpu][cupt
       CHECK((pair.predicted && pair.measured));
     }
   }
+}
+
+TEST_CASE("a run takes the device memory that was forecast, to within 3%", "[gpu]") {
+  const Device device = device_or_skip();
+  const std::string options =
+      GENERATE("", "recompute: true\naccumulate: 2", "kernels: {attention: materialised}",
+               "kernels: {fuse: true, graph: true, multi_tensor: true}");
+  CAPTURE(options);
+  const Workload workload = workload_from(
+      "batch: 8\nsequence: 512\ninput: {vocabulary: 30000}\noptimizer: adamw\nlayers: [{embedding: "
+      "512}, {repeat: 4, layers: [{residual: [rmsnorm, {attention: {heads: 8}}]}]}, {head: "
+      "tied}]\n" +
+      options);
+  const Scenario scenario{workload, lower(workload), {describe_gpu(device), load_host("h100")}};
+  const Measurement measurement = measure(scenario, device, {milliseconds(20)}, [](auto) {});
+  CHECK(predict(scenario.program, scenario.machine).peak_memory.value ==
+        near(measurement.device_memory.value_or(Bytes{}).value, 0.03));
 }
 
 TEST_CASE("each recorded block ran on one of the SMs, and the plain kernel's huge one ran longest",

@@ -1,0 +1,192 @@
+#pragma once
+
+// What attention's kernels share. Each warp keeps 16 rows of one side in registers, and the block
+// streams the other side past them through shared memory. D is the head size, padded with zeros.
+
+#include <cstdint>
+
+#include "backend/kernels/functions.cuh"
+#include "backend/kernels/tensor_core.cuh"
+#include "model/attention_ops.hpp"
+
+namespace stepcast {
+
+constexpr int warp_rows = 16;
+constexpr int block_rows = tiled_block_rows;
+constexpr int tile_threads = block_rows / warp_rows * warp_size;
+
+// Rows of a streamed tile. Longer heads leave fewer registers for the scores.
+template <int D>
+constexpr int streamed = tiled_elements / D;
+
+// The rows of one head of one sample, within a matrix by token.
+template <class T>
+struct HeadRows {
+  T* values;
+  int stride;
+  int rows;
+  int columns;
+
+  __device__ bool has(int row, int column) const { return row < rows && column < columns; }
+  __device__ T* at(int row, int column) const {
+    return values + std::int64_t{row} * stride + column;
+  }
+};
+
+// A warp's 16 rows are spread over its lanes in pairs of neighbouring columns. A lane has two rows,
+// eight apart, and in them one pair of every eight columns.
+__device__ inline int lane_row(int half) { return threadIdx.x % warp_size / 4 + 8 * half; }
+__device__ inline int lane_column() { return threadIdx.x % 4 * 2; }
+
+template <class Combine>
+__device__ float over_lanes_of_row(float value) {
+  value = Combine{}(value, __shfl_xor_sync(~0U, value, 1));
+  return Combine{}(value, __shfl_xor_sync(~0U, value, 2));
+}
+
+// A product's result.
+template <int Columns>
+struct Products {
+  float of[Columns / 8][4]{};
+
+  // Calls visit(value, half, column) for each of this lane's.
+  __device__ void for_each(const auto& visit) {
+#pragma unroll
+    for (int i = 0; i < Columns / 2; ++i)
+      visit(of[i / 4][i % 4], i % 4 / 2, i / 4 * 8 + lane_column() + i % 2);
+  }
+};
+
+// A product's left operand, in pairs of bf16.
+template <int Columns>
+struct Fragments {
+  unsigned of[Columns / 16][4];
+
+  // The i-th pair is in this lane's row i % 2, and in the run i / 2 of eight columns.
+  __device__ unsigned& pair(int i) { return of[i / 4][i % 4]; }
+  __device__ unsigned pair(int i) const { return of[i / 4][i % 4]; }
+};
+
+__device__ inline unsigned as_pair(float first, float second) {
+  const __nv_bfloat162_raw pair = __floats2bfloat162_rn(first, second);
+  return pair.x | unsigned{pair.y} << 16;
+}
+
+// A bf16 is the upper half of a float.
+__device__ inline float2 as_floats(unsigned pair) {
+  return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xFFFF0000)};
+}
+
+// A lane holds the same places in both, so one product's result is the next one's operand.
+template <int Columns>
+__device__ Fragments<Columns> rounded(const Products<Columns>& sums) {
+  Fragments<Columns> fragments;
+#pragma unroll
+  for (int i = 0; i < Columns / 4; ++i)
+    fragments.pair(i) = as_pair(sums.of[i / 2][i % 2 * 2], sums.of[i / 2][i % 2 * 2 + 1]);
+  return fragments;
+}
+
+template <int D>
+__device__ Fragments<D> load_rows(HeadRows<const Bf16> from, int first) {
+  Fragments<D> fragments;
+#pragma unroll
+  for (int i = 0; i < D / 4; ++i) {
+    const int row = first + lane_row(i % 2);
+    const int column = i / 2 * 8 + lane_column();
+    fragments.pair(i) =
+        from.has(row, column) ? *reinterpret_cast<const unsigned*>(from.at(row, column)) : 0;
+  }
+  return fragments;
+}
+
+template <int D>
+__device__ void store_rows(HeadRows<Bf16> to, int first, const Products<D>& sums) {
+  const Fragments<D> fragments = rounded(sums);
+#pragma unroll
+  for (int i = 0; i < D / 4; ++i) {
+    const int row = first + lane_row(i % 2);
+    const int column = i / 2 * 8 + lane_column();
+    if (to.has(row, column)) *reinterpret_cast<unsigned*>(to.at(row, column)) = fragments.pair(i);
+  }
+}
+
+// In shared memory. The padding puts eight rows on different banks.
+template <int D>
+struct alignas(16) Tile {
+  Bf16 rows[streamed<D>][D + 8];
+
+  __device__ void start_loading(HeadRows<const Bf16> from, int first) {
+    constexpr int packs = D / 8;
+    constexpr int rows_at_once = tile_threads / packs;
+    const int row = threadIdx.x / packs;
+    const int column = threadIdx.x % packs * 8;
+    const Bf16* source = from.at(first + row, column);
+#pragma unroll
+    for (int below = 0; below < streamed<D>; below += rows_at_once) {
+      start_copy(&rows[row + below][column], source, from.has(first + row + below, column));
+      source += rows_at_once * from.stride;
+    }
+  }
+};
+
+// own × tileᵀ
+template <int D>
+__device__ Products<streamed<D>> dot_rows(const Fragments<D>& own, const Tile<D>& tile) {
+  const int lane = threadIdx.x % warp_size;
+  Products<streamed<D>> sums;
+#pragma unroll
+  for (int k = 0; k < D / 16; ++k) {
+#pragma unroll
+    for (int n = 0; n < streamed<D> / 16; ++n) {
+      const uint4 b = load_matrices<false>(
+          &tile.rows[n * 16 + lane / 16 * 8 + lane % 8][k * 16 + lane / 8 % 2 * 8]);
+      multiply_add(sums.of[2 * n], own.of[k], b.x, b.y);
+      multiply_add(sums.of[2 * n + 1], own.of[k], b.z, b.w);
+    }
+  }
+  return sums;
+}
+
+// sums += weights × tile
+template <int D>
+__device__ void add_weighted_rows(Products<D>& sums, const Products<streamed<D>>& weights,
+                                  const Tile<D>& tile) {
+  const int lane = threadIdx.x % warp_size;
+  const Fragments<streamed<D>> a = rounded(weights);
+#pragma unroll
+  for (int k = 0; k < streamed<D> / 16; ++k) {
+#pragma unroll
+    for (int n = 0; n < D / 16; ++n) {
+      const uint4 b = load_matrices<true>(&tile.rows[k * 16 + lane % 16][n * 16 + lane / 16 * 8]);
+      multiply_add(sums.of[2 * n], a.of[k], b.x, b.y);
+      multiply_add(sums.of[2 * n + 1], a.of[k], b.z, b.w);
+    }
+  }
+}
+
+struct Span {
+  int first;
+  int end;
+};
+
+// Calls visit(first row, tile of x, tile of y) along the span, while the next two tiles load.
+template <int D>
+__device__ void stream_tiles(HeadRows<const Bf16> x, HeadRows<const Bf16> y, Span span,
+                             const auto& visit) {
+  __shared__ Tile<D> tiles[2][2];
+  const auto start_loading = [&](int turn, int first) {
+    tiles[turn][0].start_loading(x, first);
+    tiles[turn][1].start_loading(y, first);
+  };
+  __syncthreads();  // an earlier call may still be reading
+  start_loading(0, span.first);
+  for (int first = span.first, turn = 0; first < span.end; first += streamed<D>, turn ^= 1) {
+    wait_for_copies();
+    __syncthreads();
+    if (first + streamed<D> < span.end) start_loading(turn ^ 1, first + streamed<D>);
+    visit(first, tiles[turn][0], tiles[turn][1]);
+  }
+}
+
+}  // namespace stepcast

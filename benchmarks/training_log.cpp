@@ -1,0 +1,61 @@
+// Trains a workload on the GPU, and saves what another framework needs to repeat the run: the
+// first weights, each step's batch, and the losses. Each file holds raw fp32 values.
+//
+//   stepcast-training-log FOLDER STEPS WORKLOAD [KEY=VALUE...]
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <span>
+
+#include "backend/executor.hpp"
+#include "sim/input.hpp"
+#include "sim/trace/files.hpp"
+
+namespace stepcast {
+namespace {
+
+void save(const std::filesystem::path& file, std::span<const float> values) {
+  write_file(file.string(),
+             std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes()));
+}
+
+void log_training(const std::filesystem::path& folder, int steps, const Scenario& scenario) {
+  const TrainingStep step = expand(scenario.workload);
+  Executor executor(scenario.program, scenario.workload.seed, open_device());
+  const Buffers& buffers = executor.buffers();
+  for (std::size_t i = 0; i < step.trainables.size(); ++i)
+    save(folder / fmt::format("weights.{}", i), buffers.read(step.trainables[i].weights));
+
+  std::vector<float> losses;
+  for (int i = 0; i < steps; ++i) {
+    executor.run_step();
+    save(folder / fmt::format("inputs.{}", i), buffers.read(step.batches.front().inputs));
+    save(folder / fmt::format("targets.{}", i), buffers.read(step.batches.front().targets));
+    losses.push_back(buffers.read(step.loss).front());
+  }
+  save(folder / "losses", losses);
+}
+
+}  // namespace
+}  // namespace stepcast
+
+int main(int count, char** words) try {
+  using namespace stepcast;
+  const std::vector<std::string> arguments(words + 1, words + count);
+  if (arguments.size() < 3)
+    throw std::invalid_argument("give FOLDER STEPS WORKLOAD [KEY=VALUE...]");
+  Overrides overrides;
+  for (const std::string& word : std::span(arguments).subspan(3))
+    overrides.settings.push_back(parse_setting(word));
+  const Scenario scenario = open_input(arguments[2], overrides).scenario;
+  if (scenario.workload.accumulate > 1 || scenario.workload.pipeline.copy_stream ||
+      scenario.workload.experiment)
+    throw std::invalid_argument(
+        "give a workload that trains on one batch a step, with no copy stream");
+  log_training(arguments[0], std::stoi(arguments[1]), scenario);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  std::fputs("\n", stderr);
+  return 2;
+}
