@@ -20,6 +20,7 @@ stepcast_library(cli
   sweep.cpp
   table.cpp
   text_timeline.cpp
+  training_report.cpp
   validate_from.cpp)
 target_link_libraries(stepcast_cli PUBLIC stepcast::sim PRIVATE CLI11::CLI11)
 # Reading a command line takes no time, and optimising CLI11 does.

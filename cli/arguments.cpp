@@ -259,7 +259,7 @@ class Parser {
         "Workloads, traces, captures, scenarios or lessons; none opens the examples");
     add_what_if(command, "Open them with a change");
     add("--against", arguments_.against, "FILE", "Lay a capture or a later trace over them");
-    add("--view", gui.view, "VIEW", "Show kernels, roofline, errors, sweep or blocks");
+    add("--view", gui.view, "VIEW", "Show kernels, roofline, errors, sweep, blocks or memory");
     add("--select", gui.select, "PATTERN", "Select the longest kernel that matches");
     auto* lesson = add("--lesson", gui.lesson, "NAME|FILE", "Open a lesson");
     add("--lesson-step", gui.lesson_step, "N", "Open it at this step, answered")

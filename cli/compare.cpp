@@ -7,6 +7,8 @@
 #include "cli/forecast_report.hpp"
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
+#include "model/text/counted.hpp"
+#include "model/workload/throughput.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "sim/what_if/workload_job.hpp"
 
@@ -25,7 +27,8 @@ void print_headline(const Input& input, const Measurement& measurement,
                                         compiled, cost)});
   }
   if (const std::optional<int> steps = measurement.steps_after_nan)
-    table.add({"NaN check", fmt::format("stopped {} after an injected NaN", steps_text(*steps))});
+    table.add(
+        {"NaN check", fmt::format("stopped {} after an injected NaN", counted(*steps, "step"))});
   if (!input.scenario.workload.experiment)
     table.add({"Loss", fmt::format("{:.4g} to {:.4g} over {} steps", measurement.first_loss,
                                    measurement.last_loss, measurement.steps_trained)});
@@ -38,6 +41,15 @@ void print_headline(const Input& input, const Measurement& measurement,
                          to_text(comparison.measured.median), measurement.step_times.size(),
                          to_text(comparison.measured.low), to_text(comparison.measured.high))});
   table.add({"Error", signed_percent(comparison.error)});
+  const Scenario& ran = input.capture ? input.capture->scenario : input.scenario;
+  if (const auto throughput =
+          throughput_of(ran.workload, comparison.measured.median, ran.machine.gpu))
+    table.add({"Measured rate", describe(*throughput)});
+  if (const std::optional<Bytes> held = measurement.device_memory; held && held->value > 0) {
+    table.add(
+        {"Measured memory", fmt::format("{}; the forecast is off by {}", to_text(*held),
+                                        signed_percent({prediction.peak_memory / *held - 1}))});
+  }
   table.print();
   if (!input.matches_capture()) {
     fmt::print("\nThe forecast is for other settings than those that were measured.\n");
@@ -105,6 +117,7 @@ void print_json(const Input& input, const Measurement& measurement, const Foreca
       json.member("last_loss", measurement.last_loss);
       json.member("steps_trained", measurement.steps_trained);
       if (measurement.steps_after_nan) json.member("steps_after_nan", *measurement.steps_after_nan);
+      if (measurement.device_memory) json.member("peak_bytes", measurement.device_memory->value);
       write_microseconds(json, "compile_us", measurement.compilation.time);
       if (!measurement.blocks.empty()) write_blocks(json, measurement.blocks);
     });

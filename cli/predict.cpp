@@ -7,6 +7,7 @@
 #include "cli/forecast_report.hpp"
 #include "cli/report.hpp"
 #include "cli/text_timeline.hpp"
+#include "cli/training_report.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "sim/trace/files.hpp"
 #include "sim/what_if/forecast_file.hpp"
@@ -82,6 +83,7 @@ void print_text(const Scenario& scenario, const Forecast& before, const Forecast
   fmt::print("\nA step takes {} (likely {} to {}).\n{}\n", to_text(prediction.breakdown.step),
              to_text(prediction.step_low), to_text(prediction.step_high),
              verdict(prediction.breakdown));
+  print_throughput(after);
   for (const std::string& caveat : after.caveats) print_paragraph(caveat);
   print_notes(scenario.program, prediction, all);
   fmt::print("\n");
@@ -92,6 +94,7 @@ void print_text(const Scenario& scenario, const Forecast& before, const Forecast
   print_parts(prediction.breakdown);
   fmt::print("\n");
   print_critical_path(prediction.timeline);
+  print_memory(after);
   const std::vector<Kernel> kernels = kernels_of(after);
   if (kernels.empty()) return;
   fmt::print("\n");
@@ -103,6 +106,8 @@ void print_json(const Forecast& before, const Forecast& after, bool blocks) {
   json.object([&] {
     write_machine_names(json, after.machine);
     write_prediction_summary(json, after.prediction);
+    write_throughput(json, after);
+    write_memory_fit(json, after);
     write_effects(json, before, after);
     write_critical_path(json, after.prediction.timeline);
     std::vector<std::string> notes = after.caveats;

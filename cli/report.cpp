@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "model/text/counted.hpp"
 #include "model/text/quantity_text.hpp"
 #include "model/workload/experiment_file.hpp"
+#include "sim/what_if/memory_fit.hpp"
 
 namespace stepcast {
 namespace {
@@ -15,11 +17,17 @@ std::string count_text(std::int64_t count) {
   return std::to_string(count);
 }
 
+std::string batch_text(const Workload& workload) {
+  return fmt::format(
+      "{}batch {}{}", workload.accumulate > 1 ? fmt::format("{} × ", workload.accumulate) : "",
+      workload.batch, workload.sequence > 1 ? fmt::format(" × {} tokens", workload.sequence) : "");
+}
+
 std::string summary_of(const Workload& workload, const Prediction& prediction) {
   const double kernels = prediction.breakdown.kernels;
   const std::string work = workload.experiment
                                ? "experiment " + write_experiment(*workload.experiment)
-                               : fmt::format("batch {}, {} parameters", workload.batch,
+                               : fmt::format("{}, {} parameters", batch_text(workload),
                                              count_text(prediction.parameters));
   return fmt::format("{}, {}, {:.0f} kernel{} a step", work, name_of(workload.precision), kernels,
                      kernels == 1 ? "" : "s");
@@ -32,8 +40,6 @@ void add_machine(Table& table, const Machine& machine) {
   table.add({"Host", fmt::format("{} ({})", machine.host.name, machine.host.source)});
 }
 
-std::string steps_text(int steps) { return fmt::format("{} step{}", steps, steps == 1 ? "" : "s"); }
-
 void print_notes(const Program& program, const Prediction& prediction, bool all) {
   const std::size_t shown = shown_of(program.notes.size(), all);
   for (const std::string& note : std::span(program.notes).first(shown)) fmt::print("{}\n", note);
@@ -42,7 +48,7 @@ void print_notes(const Program& program, const Prediction& prediction, bool all)
   if (const std::optional<int> steps = prediction.steps_after_nan) {
     fmt::print("The NaN check reacts {}.\n",
                *steps == 0 ? "before the weights change"
-                           : fmt::format("up to {} late", steps_text(*steps)));
+                           : fmt::format("up to {} late", counted(*steps, "step")));
   }
 }
 
@@ -61,9 +67,9 @@ void add_heading(Table& table, const Scenario& scenario, const Prediction& predi
   table.add({"Workload", summary_of(scenario.workload, prediction)});
   add_machine(table, scenario.machine);
   if (prediction.peak_memory.value == 0) return;
-  table.add(
-      {"Memory", fmt::format("{} of {}{}", to_text(prediction.peak_memory), to_text(gpu.memory),
-                             prediction.peak_memory > gpu.memory ? ": it does not fit" : "")});
+  table.add({"Memory",
+             fmt::format("{} of {}{}", to_text(prediction.peak_memory), to_text(gpu.memory),
+                         prediction.peak_memory > usable_memory(gpu) ? ": it does not fit" : "")});
 }
 
 void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups) {
@@ -125,6 +131,10 @@ void write_prediction_summary(JsonWriter& json, const Prediction& prediction) {
   write_breakdown(json, prediction.breakdown);
   write_step_range(json, prediction.step_low, prediction.step_high);
   json.member("peak_bytes", prediction.peak_memory.value);
+  json.key("peak_parts_bytes").object([&] {
+    for (const MemoryPart part : values_of<MemoryPart>())
+      json.member(name_of(part), prediction.memory_parts[part].value);
+  });
   json.member("parameters", prediction.parameters);
   if (prediction.steps_after_nan) json.member("steps_after_nan", *prediction.steps_after_nan);
 }

@@ -30,9 +30,6 @@ void write_notes(JsonWriter& json, const Program& program);
 
 void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts);
 
-// Such as "2 steps".
-std::string steps_text(int steps);
-
 void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups);
 
 // Such as "+3.2%".

@@ -61,6 +61,13 @@ void adjust_precision(Precision now, Precision stock, Choices& wanted) {
   wanted.changes.precision.reset();
 }
 
+// Learned positions end somewhere.
+std::int64_t longest_sequence_of(const Workload& workload) {
+  const auto table = std::ranges::find(workload.layers, Layer::Kind::positions, &Layer::kind);
+  return table != workload.layers.end() ? table->count
+                                        : std::max<std::int64_t>(32'768, workload.sequence);
+}
+
 // A slider shows a workload's value after any change to it, so moving it takes the change's place.
 void adjust_workload(const Workload& now, const Workload& stock, Choices& wanted) {
   Changes& changes = wanted.changes;
@@ -69,8 +76,13 @@ void adjust_workload(const Workload& now, const Workload& stock, Choices& wanted
     adjust_size("Size", "elements", "experiment.size", now.experiment->size,
                 {std::max(size / 64, 1.0), std::max(size * 16, 65536.0), size}, wanted);
   } else {
-    if (adjust_size("Batch", "samples", "batch", now.batch, {8, 131072, real(stock.batch)}, wanted))
-      changes.batch = 1;
+    const bool has_tokens = stock.sequence > 1;
+    const SliderRange<double> batches{has_tokens ? 1.0 : 8, has_tokens ? 512.0 : 131072,
+                                      real(stock.batch)};
+    if (adjust_size("Batch", "samples", "batch", now.batch, batches, wanted)) changes.batch = 1;
+    if (has_tokens)
+      adjust_size("Sequence", "tokens", "sequence", now.sequence,
+                  {16, real(longest_sequence_of(stock)), real(stock.sequence)}, wanted);
     if (adjust_quantity("Prepare a batch", "pipeline.prepare", now.pipeline.prepare,
                         {Seconds{}, milliseconds(100), stock.pipeline.prepare}, wanted)) {
       changes.prepare_speed = 1;

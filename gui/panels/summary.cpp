@@ -7,6 +7,7 @@
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
 #include "model/text/quantity_text.hpp"
+#include "sim/what_if/memory_fit.hpp"
 #include "sim/what_if/saving.hpp"
 
 namespace stepcast {
@@ -142,7 +143,7 @@ void draw_machine(const Study& study) {
   const std::vector<Repair>& repairs = study.source().repairs;
   write_shortened(fmt::format("{} ({})", gpu.name, gpu.source), font::caption,
                   palette().quiet_text);
-  if (const Bytes needed = study.forecast().prediction.peak_memory; needed > gpu.memory) {
+  if (const Bytes needed = study.forecast().prediction.peak_memory; needed > usable_memory(gpu)) {
     write_shortened(fmt::format("Does not fit: {} of {}", to_text(needed), to_text(gpu.memory)),
                     font::caption, palette().warning);
   } else if (!repairs.empty()) {

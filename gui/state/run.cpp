@@ -80,7 +80,9 @@ Run forecast_run(const std::shared_ptr<const TraceForecast>& forecast) {
       add_origin(command, forecast->origins[command.origin], cost, run.kernels[i]);
     }
   }
-  if (!run.is_of_trace) run.blocks = predict_blocks(forecast->program, run.machine.gpu);
+  if (!run.workload) return run;
+  run.blocks = predict_blocks(forecast->program, run.machine.gpu);
+  run.throughput = throughput_of(*run.workload, prediction.breakdown.step, run.machine.gpu);
   return run;
 }
 

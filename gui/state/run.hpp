@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gui/state/chart.hpp"
+#include "model/workload/throughput.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "sim/lift/traced_job.hpp"
 
@@ -41,9 +42,10 @@ struct Run {
   Machine machine;
   std::optional<Workload> workload;
 
-  StepTime step;                       // a forecast's likely range, or else the steps' spread
-  std::optional<Breakdown> breakdown;  // of the timeline, if it has any steps
-  std::string note;                    // on how to read its times; may be empty
+  StepTime step;                         // a forecast's likely range, or else the steps' spread
+  std::optional<Breakdown> breakdown;    // of the timeline, if it has any steps
+  std::optional<Throughput> throughput;  // of a forecast that has tokens
+  std::string note;                      // on how to read its times; may be empty
 
   std::shared_ptr<const Timeline> timeline;  // never null
   Chart chart;

@@ -6,6 +6,8 @@ target_sources(stepcast_gui PRIVATE
   kernel_details.cpp
   kernel_rows.cpp
   kernel_table.cpp
+  memory_curve.cpp
+  memory_plot.cpp
   overview.cpp
   plot.cpp
   plot_range.cpp

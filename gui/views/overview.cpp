@@ -6,6 +6,8 @@
 #include "gui/views/details.hpp"
 #include "model/text/counted.hpp"
 #include "model/text/quantity_text.hpp"
+#include "model/workload/throughput.hpp"
+#include "sim/what_if/memory_fit.hpp"
 
 namespace stepcast {
 namespace {
@@ -18,7 +20,8 @@ void write_memory(const Forecast& forecast) {
     return;
   }
   write_fact("Memory", fmt::format("{} of {}", to_text(needed), to_text(memory)));
-  if (needed > memory) write_note("It does not fit in the GPU's memory.", palette().warning);
+  if (needed > usable_memory(forecast.machine.gpu))
+    write_note("It does not fit in the GPU's memory.", palette().warning);
 }
 
 std::vector<std::string> notes_of(const Study& study) {
@@ -44,6 +47,13 @@ void draw_overview(const Study& study) {
   write_fact("GPU", fmt::format("{} ({})", gpu.name, gpu.source));
   write_fact("Host", fmt::format("{} ({})", host.name, host.source));
   write_memory(study.forecast());
+  if (const std::optional<Throughput>& throughput = study.forecast_run().throughput) {
+    write_fact("Rate", describe(*throughput));
+    for (const std::string& note : {mfu_formula(*throughput), std::string(whose_kernels)}) {
+      write_break();
+      write_note(note);
+    }
+  }
   for (const std::string& note : notes_of(study)) {
     write_break();
     write_note(note);

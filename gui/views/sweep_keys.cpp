@@ -88,7 +88,9 @@ std::vector<SweepKey> keys_of(const Workload& workload, Seconds step) {
     keys = keys_of(*workload.experiment);
   } else {
     keys = {size_key("batch", "samples in a step", workload.batch),
-            size_key("input.features", "of each sample", workload.features),
+            workload.vocabulary > 0
+                ? size_key("sequence", "tokens in each sample", workload.sequence)
+                : size_key("input.features", "of each sample", workload.features),
             job_key("pipeline.prepare", "CPU time to make one batch", SweepUnit::time,
                     pipeline.prepare.value),
             {"pipeline.log_loss_every", "Job", "steps between reads of the loss; 0: never",

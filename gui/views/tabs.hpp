@@ -21,4 +21,7 @@ void draw_sweep_plot(Study& study, Sweeper& sweeper);
 void draw_blocks_controls(Study& study, BlocksState& state, float width);
 void draw_blocks_plots(Study& study, BlocksState& state, std::optional<double> playhead);
 
+void draw_memory_controls(const Study& study, MemoryCurve& curve, float width);
+void draw_memory_plot(Study& study, MemoryCurve& curve);
+
 }  // namespace stepcast

@@ -21,12 +21,13 @@ void draw_controls(Study& study, ViewsState& state, float width) {
     case View::errors: break;
     case View::sweep: draw_sweep_controls(study, state.sweeper, width); break;
     case View::blocks: draw_blocks_controls(study, state.blocks, width); break;
+    case View::memory: draw_memory_controls(study, state.memory, width); break;
   }
 }
 
 // The controls go between the tabs and the toggle, or under them where the card is narrow.
 void draw_tab_row(Study& study, ViewsState& state) {
-  constexpr auto titles = names("Kernels", "Roofline", "Versus", "Sweep", "Blocks");
+  constexpr auto titles = names("Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory");
   static_assert(titles.size() == enum_size<View>);
   const ImVec2 start = ImGui::GetCursorScreenPos();
   const float line_width = ImGui::GetContentRegionAvail().x;
@@ -68,6 +69,7 @@ void draw_views(Study& study, ViewsState& state) {
     case View::errors: draw_versus_plots(study, state.versus); break;
     case View::sweep: draw_sweep_plot(study, state.sweeper); break;
     case View::blocks: draw_blocks_plots(study, state.blocks, std::nullopt); break;
+    case View::memory: draw_memory_plot(study, state.memory); break;
   }
 }
 

@@ -6,15 +6,16 @@
 #include "gui/state/task.hpp"
 #include "gui/views/block_layout.hpp"
 #include "gui/views/kernel_rows.hpp"
+#include "gui/views/memory_curve.hpp"
 #include "gui/views/roofline_data.hpp"
 #include "gui/views/sweeper.hpp"
 #include "gui/views/versus_data.hpp"
 
 namespace stepcast {
 
-enum class View { kernels, roofline, errors, sweep, blocks };
+enum class View { kernels, roofline, errors, sweep, blocks, memory };
 constexpr auto names_of(View /*tag*/) {
-  return names("kernels", "roofline", "errors", "sweep", "blocks");
+  return names("kernels", "roofline", "errors", "sweep", "blocks", "memory");
 }
 
 // What the table and the plots remember between frames.
@@ -27,6 +28,7 @@ struct ViewsState {
   VersusState versus;
   Sweeper sweeper;
   BlocksState blocks;
+  MemoryCurve memory;
   std::string input;  // the path that they are of
 
   // Keeps the sweep going while it is shown. Drawing it is what asks for one.

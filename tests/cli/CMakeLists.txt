@@ -14,6 +14,7 @@ stepcast_tests(cli
     scenario_test.cpp
     sweep_test.cpp
     traces_test.cpp
+    transformer_test.cpp
     validate_from_test.cpp
   LIBRARIES stepcast::sim simdjson::simdjson)
 target_compile_definitions(cli-tests PRIVATE STEPCAST_EXECUTABLE="$<TARGET_FILE:stepcast>")

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <cmath>
 #include <filesystem>
@@ -32,10 +33,11 @@ TEST_CASE("every example workload and experiment predicts") {
   }
 }
 
-TEST_CASE("the example suite lists at least 40 workloads, and each lowers") {
-  const std::vector<NamedWorkload> suite =
-      load_workloads(STEPCAST_SOURCE_DIR "/examples/suite.yaml");
-  CHECK(suite.size() >= 40);
+TEST_CASE("the example suites list at least 40 workloads and 12 transformers, and each lowers") {
+  const auto [file, least] = GENERATE(
+      table<std::string, std::size_t>({{"suite.yaml", 40}, {"transformers/suite.yaml", 12}}));
+  const std::vector<NamedWorkload> suite = load_workloads(STEPCAST_SOURCE_DIR "/examples/" + file);
+  CHECK(suite.size() >= least);
   for (const NamedWorkload& each : suite) {
     CAPTURE(each.name);
     CHECK_NOTHROW(check(lower(each.workload), {each.name}));

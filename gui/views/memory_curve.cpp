@@ -1,0 +1,47 @@
+#include "gui/views/memory_curve.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/what_if/memory_fit.hpp"
+
+namespace stepcast {
+namespace {
+
+// The plan knows the cycle's first step, so this takes the timeline's first run of that one.
+std::vector<MemoryCurve::Level> levels_of(const Program& program, const Timeline& timeline) {
+  const MemoryPlan plan = plan_memory(program);
+  const auto step = std::ranges::find_if(timeline.steps, [&](const Step& each) {
+    return each.number % timeline.steps_per_cycle == 0;
+  });
+  std::vector<MemoryCurve::Level> levels;
+  if (step == timeline.steps.end()) return levels;
+  for (const Event& event : timeline.events) {
+    if (event.kind != EventKind::kernel || event.step != step->number) continue;
+    const Seconds start = to_seconds(event.start - step->start);
+    if (!levels.empty()) levels.back().end = start;
+    levels.push_back(
+        {start, to_seconds(event.end - step->start), plan.alive[event.command], event.command});
+  }
+  return levels;
+}
+
+}  // namespace
+
+void MemoryCurve::follow(const Study& study) {
+  if (std::exchange(revision_, study.revision()) == study.revision()) return;
+  const Forecast& forecast = study.forecast();
+  levels_.clear();
+  fit_.clear();
+  if (!forecast.workload) return;
+  levels_ = levels_of(forecast.program, forecast.prediction.timeline);
+  if (!forecast.workload->experiment)
+    fit_ = describe(fit_in_memory(*forecast.workload, forecast.machine.gpu));
+}
+
+const MemoryCurve::Level* MemoryCurve::level_at(Seconds time) const {
+  const auto level = std::ranges::upper_bound(levels_, time, {}, &Level::end);
+  return level != levels_.end() && level->start <= time ? &*level : nullptr;
+}
+
+}  // namespace stepcast

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gui/state/study.hpp"
+#include "gui/views/plot_range.hpp"
+
+namespace stepcast {
+
+// The activations that are alive over one step of a workload's forecast.
+class MemoryCurve {
+ public:
+  // It holds from its kernel's start until the next one's.
+  struct Level {
+    Seconds start;  // within the step
+    Seconds end;
+    Bytes alive;
+    int command{};  // of the forecast's cycle
+  };
+
+  // Works it out again if the study has changed.
+  void follow(const Study& study);
+
+  // In order. There are none for a trace.
+  const std::vector<Level>& levels() const { return levels_; }
+  const Level* level_at(Seconds time) const;
+  // Whether it fits, and what would; empty for an experiment.
+  const std::string& fit() const { return fit_; }
+
+  PlotView view;
+
+ private:
+  int revision_ = -1;
+  std::vector<Level> levels_;
+  std::string fit_;
+};
+
+}  // namespace stepcast

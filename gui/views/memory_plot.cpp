@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/look/box.hpp"
+#include "gui/look/widgets.hpp"
+#include "gui/views/plot.hpp"
+#include "gui/views/tabs.hpp"
+#include "gui/views/wording.hpp"
+#include "sim/what_if/memory_fit.hpp"
+
+namespace stepcast {
+namespace {
+
+using Level = MemoryCurve::Level;
+
+// From the bottom up: what lasts the whole run, and on it what comes and goes.
+constexpr std::array stacked{MemoryPart::weights, MemoryPart::gradients,
+                             MemoryPart::optimizer_state, MemoryPart::other,
+                             MemoryPart::activations};
+
+Swatch swatch_of(MemoryPart part) {
+  const Palette& hues = palette();
+  const EnumMap<MemoryPart, Colour> colours{
+      {hues.blue, hues.purple, hues.green, hues.sky, hues.grey}};
+  return {colours[part], label_of(part)};
+}
+
+// Paints into the current plot, whose sizes are in `unit` so that its ticks are round.
+class MemoryPainter {
+ public:
+  MemoryPainter(const Forecast& forecast, Bytes unit)
+      : forecast_(forecast),
+        parts_(forecast.prediction.memory_parts),
+        unit_(unit),
+        lasting_(forecast.prediction.peak_memory - parts_[MemoryPart::activations]) {}
+
+  void paint_lasting_parts() const {
+    Bytes below;
+    for (const MemoryPart part : std::span(stacked).first(stacked.size() - 1)) {
+      fill({x_of({}), y_of(below + parts_[part]), x_of(forecast_.prediction.breakdown.step),
+            y_of(below)},
+           part);
+      below += parts_[part];
+    }
+  }
+
+  // Kernels that share a column of pixels show as the largest of them.
+  void paint_activations(const std::vector<Level>& levels) const {
+    Bytes largest;
+    for (const Level& level : levels) {
+      largest = std::max(largest, level.alive);
+      if (x_of(level.end) == x_of(level.start)) continue;
+      fill({x_of(level.start), y_of(lasting_ + largest), x_of(level.end), y_of(lasting_)},
+           MemoryPart::activations);
+      largest = {};
+    }
+  }
+
+  void paint_limits() const {
+    PlotLabels labels;
+    const Bytes peak = forecast_.prediction.peak_memory;
+    const Bytes usable = usable_memory(forecast_.machine.gpu);
+    paint_limit(peak, "allocated", palette().text, labels);
+    paint_limit(usable, "the GPU has", peak > usable ? palette().warning : palette().quiet_text,
+                labels);
+  }
+
+  void point_at(const Level& level) const {
+    paint_plot_line({x_of(level.start), area_.top}, {x_of(level.start), area_.bottom},
+                    palette().text);
+    const std::array lines{fmt::format("{} in use, of which {} are activations.",
+                                       to_text(lasting_ + level.alive), to_text(level.alive))};
+    show_plot_tip(forecast_.program.cycle[level.command].name, lines);
+  }
+
+ private:
+  float x_of(Seconds time) const {
+    return std::round(std::clamp(place_in_plot(time.value, 0).x, area_.left, area_.right));
+  }
+  float y_of(Bytes size) const {
+    return std::round(std::clamp(place_in_plot(0, size / unit_).y, area_.top, area_.bottom));
+  }
+
+  static void fill(Box box, MemoryPart part) {
+    ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
+                                              swatch_of(part).colour);
+  }
+
+  void paint_limit(Bytes size, std::string_view meaning, Colour colour, PlotLabels& labels) const {
+    const float y = y_of(size);
+    if (y <= area_.top || y >= area_.bottom) return;
+    paint_plot_line({area_.left, y}, {area_.right, y}, colour);
+    const std::array places{ImVec2{area_.right, y - px(9)}, ImVec2{area_.left, y - px(9)}};
+    labels.write_at(places, fmt::format("{} {}", meaning, to_text(size)), colour);
+  }
+
+  const Forecast& forecast_;
+  const EnumMap<MemoryPart, Bytes>& parts_;
+  Bytes unit_;
+  Bytes lasting_;
+  Box area_ = plot_area();
+};
+
+// The kernel under the pointer, or null.
+const Level* pointed_level(const MemoryCurve& curve) {
+  if (!is_pointing_at_plot()) return nullptr;
+  const Box area = plot_area();
+  const auto [least, most] = curve.view.shown.x;
+  return curve.level_at(
+      {least + (most - least) * (ImGui::GetMousePos().x - area.left) / area.width()});
+}
+
+void select_kernel(const std::string& name, Study& study) {
+  const std::vector<KernelPair>& pairs = study.pairing().pairs();
+  const auto pair = std::ranges::find_if(
+      pairs, [&](const KernelPair& each) { return each.facts().name == name; });
+  if (pair != pairs.end()) study.select(&*pair);
+}
+
+}  // namespace
+
+void draw_memory_controls(const Study& study, MemoryCurve& curve, float width) {
+  curve.follow(study);
+  if (curve.fit().empty()) return;
+  const Forecast& forecast = study.forecast();
+  const bool fits = forecast.prediction.peak_memory <= usable_memory(forecast.machine.gpu);
+  ImGui::AlignTextToFramePadding();
+  write(shortened_to(width, curve.fit(), font::caption), font::caption,
+        fits ? palette().quiet_text : palette().warning);
+  hint(curve.fit());
+}
+
+void draw_memory_plot(Study& study, MemoryCurve& curve) {
+  curve.follow(study);
+  const Forecast& forecast = study.forecast();
+  if (curve.levels().empty()) {
+    explain_empty_view(
+        forecast.workload ? "This step runs no kernels" : "A trace does not show its memory",
+        "Open a workload that runs on the GPU, a model's config.json or a capture.");
+    return;
+  }
+
+  const Prediction& prediction = forecast.prediction;
+  const Bytes unit = mebibytes(prediction.peak_memory >= mebibytes(2048) ? 1024 : 1);
+  const ImVec2 size = room_above_legend();
+  const double headroom = 1 + px(30) / std::max(size.y, px(100));  // for the label over the peak
+  const PlotRange whole{{0, prediction.breakdown.step.value},
+                        {0, headroom * (prediction.peak_memory / unit)}};
+  const auto size_text = [&](double units) {
+    return fmt::format("{:g} {}", units, unit > mebibytes(1) ? "GiB" : "MiB");
+  };
+  const PlotLook look{.name = "memory plot",
+                      .size = size,
+                      .x = {AxisScale::linear, round_text<Seconds>},
+                      .y = {AxisScale::linear, size_text},
+                      .margin = px(58)};
+  draw_plot(look, curve.view, whole, [&] {
+    const MemoryPainter painter(forecast, unit);
+    painter.paint_lasting_parts();
+    painter.paint_activations(curve.levels());
+    painter.paint_limits();
+    const Level* level = pointed_level(curve);
+    if (level == nullptr) return;
+    painter.point_at(*level);
+    if (is_plot_clicked()) select_kernel(forecast.program.cycle[level->command].name, study);
+  });
+
+  for (const MemoryPart part : stacked) {
+    if (part == stacked.front() || prediction.memory_parts[part].value > 0)
+      legend_entry(swatch_of(part), Side::reference, part == stacked.front());
+  }
+}
+
+}  // namespace stepcast

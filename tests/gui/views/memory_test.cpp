@@ -1,0 +1,46 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/gui/views/robot_at_views.hpp"
+
+namespace stepcast {
+namespace {
+
+Source small_model() { return open_source(example_path("launch-bound.yaml")); }
+
+TEST_CASE("the memory curve covers each kernel of a step, and ends with no activations") {
+  const Study study(small_model(), what_ifs({"pinned"}));  // a cycle of two steps
+  MemoryCurve curve;
+  curve.follow(study);
+  const Prediction& prediction = study.forecast().prediction;
+  REQUIRE(real(curve.levels().size()) == prediction.breakdown.kernels);
+  const auto highest = std::ranges::max_element(curve.levels(), {}, &MemoryCurve::Level::alive);
+  CHECK(highest->alive / prediction.memory_parts[MemoryPart::activations] > 0.8);
+  CHECK(curve.level_at(highest->start) == &*highest);
+  CHECK(curve.levels().back().alive.value == 0);
+  CHECK(curve.level_at(prediction.breakdown.step * 2) == nullptr);
+}
+
+TEST_CASE("the memory plot names its parts and its peak, and a click selects a kernel") {
+  RobotAtViews at(small_model());
+  at.robot.click("Memory");
+  CHECK(at.robot.sees("optimizer state"));
+  CHECK(at.robot.sees("allocated " + to_text(at.study.forecast().prediction.peak_memory)));
+  CHECK(at.robot.sees("It fits"));
+  CHECK(at.robot.faults({"details"}).empty());
+  at.robot.click_at(at.robot.place_in("memory plot"));
+  CHECK(at.selected().starts_with("layers."));
+}
+
+TEST_CASE("the memory plot shows where the GPU's memory ends, if a step needs more") {
+  const RobotAtViews at(small_model(), choices_setting({{"gpu.memory", "32 MiB"}}), View::memory);
+  CHECK(at.robot.sees("the GPU has 30.0 MiB"));
+  CHECK(at.robot.sees("It does not fit"));
+}
+
+TEST_CASE("a trace has no memory plot, and says so") {
+  CHECK(RobotAtViews(example_trace(), {}, View::memory)
+            .robot.sees("A trace does not show its memory"));
+}
+
+}  // namespace
+}  // namespace stepcast
