@@ -10,13 +10,6 @@
 namespace stepcast {
 namespace {
 
-std::string count_text(std::int64_t count) {
-  if (count >= 1'000'000'000) return fmt::format("{:.2f} billion", real(count) / 1e9);
-  if (count >= 1'000'000) return fmt::format("{:.1f} million", real(count) / 1e6);
-  if (count >= 10'000) return fmt::format("{:.1f} thousand", real(count) / 1e3);
-  return std::to_string(count);
-}
-
 std::string batch_text(const Workload& workload) {
   return fmt::format(
       "{}batch {}{}", workload.accumulate > 1 ? fmt::format("{} × ", workload.accumulate) : "",
@@ -25,10 +18,10 @@ std::string batch_text(const Workload& workload) {
 
 std::string summary_of(const Workload& workload, const Prediction& prediction) {
   const double kernels = prediction.breakdown.kernels;
-  const std::string work = workload.experiment
-                               ? "experiment " + write_experiment(*workload.experiment)
-                               : fmt::format("{}, {} parameters", batch_text(workload),
-                                             count_text(prediction.parameters));
+  const std::string work =
+      workload.experiment
+          ? "experiment " + write_experiment(*workload.experiment)
+          : fmt::format("{}, {} parameters", batch_text(workload), in_words(prediction.parameters));
   return fmt::format("{}, {}, {:.0f} kernel{} a step", work, name_of(workload.precision), kernels,
                      kernels == 1 ? "" : "s");
 }

@@ -62,8 +62,7 @@ class MemoryPainter {
     const Bytes peak = forecast_.prediction.peak_memory;
     const Bytes usable = usable_memory(forecast_.machine.gpu);
     paint_limit(peak, "allocated", palette().text, labels);
-    paint_limit(usable, "the GPU has", peak > usable ? palette().warning : palette().quiet_text,
-                labels);
+    paint_limit(usable, "usable", peak > usable ? palette().warning : palette().quiet_text, labels);
   }
 
   void point_at(const Level& level) const {

@@ -25,15 +25,21 @@ void draw_controls(Study& study, ViewsState& state, float width) {
   }
 }
 
-// The controls go between the tabs and the toggle, or under them where the card is narrow.
+// The controls go between the tabs and the toggle. In a narrow card they go under the tabs, and in
+// the narrowest the toggle does too.
 void draw_tab_row(Study& study, ViewsState& state) {
   constexpr auto titles = names("Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory");
   static_assert(titles.size() == enum_size<View>);
-  const ImVec2 start = ImGui::GetCursorScreenPos();
+  ImVec2 start = ImGui::GetCursorScreenPos();
   const float line_width = ImGui::GetContentRegionAvail().x;
   auto chosen = static_cast<std::size_t>(state.shown);
   if (tabs(titles, chosen)) state.shown = static_cast<View>(chosen);
-  const float left = last_item_box().right + px(16);
+  float left = last_item_box().right + px(16);
+  if (left + button_width("Enlarge") > start.x + line_width) {
+    start = ImGui::GetCursorScreenPos();
+    left = start.x;
+    ImGui::Dummy({});
+  }
 
   align_right(button_width("Enlarge"));
   toggle("Enlarge", state.is_enlarged);

@@ -37,9 +37,9 @@ std::string describe(const Throughput& throughput) {
 std::string mfu_formula(const Throughput& throughput) {
   return fmt::format(
       "MFU is tokens a second × {} a token ÷ a peak of {}. A token takes 6 × the {} weights in "
-      "products, plus 12 × layers × heads × head size × keys ({}).",
+      "products, plus 12 × the {} of layers × heads × head size × keys.",
       to_text(throughput.per_token()), to_text(throughput.peak),
-      grouped(throughput.product_weights), grouped(throughput.attended));
+      in_words(throughput.product_weights), in_words(throughput.attended));
 }
 
 }  // namespace stepcast

@@ -94,6 +94,26 @@ std::string text_of(const MemoryFit::Remedy& remedy) {
   return fmt::format("{}({})", flags, to_text(remedy.peak));
 }
 
+std::string what_fits(const MemoryFit& fit) {
+  if (fit.of_model > fit.usable) {
+    return fmt::format(
+        "No batch fits: the weights, gradients and optimizer state alone take {}, which is {:.0f} "
+        "such GPUs if they are sharded.",
+        to_text(fit.of_model), std::ceil(fit.of_model / fit.usable));
+  }
+  std::string text = fit.largest_batch > 0 ? fmt::format("It does not fit; a batch of {} does.",
+                                                         grouped(fit.largest_batch))
+                                           : "It does not fit. Nor does a batch of 1.";
+  if (!fit.remedies.empty()) {
+    std::vector<std::string> remedies;
+    std::ranges::transform(fit.remedies, std::back_inserter(remedies), text_of);
+    text += fmt::format(" The same step fits with {}.", fmt::join(remedies, ", or with "));
+  } else if (fit.largest_batch == 0) {
+    text += " It needs shorter samples, a smaller model or a larger GPU.";
+  }
+  return text;
+}
+
 }  // namespace
 
 Bytes usable_memory(const Gpu& gpu) {
@@ -116,26 +136,8 @@ MemoryFit fit_in_memory(const Workload& workload, const Gpu& gpu) {
 
 std::string describe(const MemoryFit& fit) {
   if (fit.fits()) return fmt::format("It fits, up to a batch of {}.", grouped(fit.largest_batch));
-  std::string text = fmt::format(
-      "It does not fit in the {} that CUDA leaves, so the forecast is for a GPU with the memory "
-      "that it needs. ",
-      to_text(fit.usable));
-  if (fit.of_model > fit.usable) {
-    return text + fmt::format(
-                      "No batch helps: the weights, gradients and optimizer state alone take {}, "
-                      "which is {:.0f} such GPUs if they are sharded.",
-                      to_text(fit.of_model), std::ceil(fit.of_model / fit.usable));
-  }
-  text += fit.largest_batch > 0
-              ? fmt::format("The largest batch that fits is {}.", grouped(fit.largest_batch))
-              : "Nor does a batch of 1.";
-  if (fit.remedies.empty())
-    return fit.largest_batch > 0
-               ? text
-               : text + " It needs shorter samples, a smaller model or a larger GPU.";
-  std::vector<std::string> remedies;
-  std::ranges::transform(fit.remedies, std::back_inserter(remedies), text_of);
-  return text + fmt::format(" The same step fits with {}.", fmt::join(remedies, ", or with "));
+  return fmt::format("{} CUDA leaves {} of this GPU, so the forecast is for one with more.",
+                     what_fits(fit), to_text(fit.usable));
 }
 
 }  // namespace stepcast

@@ -41,7 +41,7 @@ TEST_CASE("a transformer's generated kernels compile") {
   const std::vector<std::string> sources = sources_for(
       "batch: 8\ninput: {features: 64}\naccumulate: 2\nlayers: [{swiglu: 64}, {residual: "
       "[{rmsnorm: {epsilon: 1e-6}}, gelu_tanh]}]");
-  REQUIRE(sources.size() >= 3);
+  REQUIRE(sources.size() == 2);  // for each pass, from the gate to the loss and back
   Compiler compiler(80, "");
   for (const std::string& source : std::set(sources.begin(), sources.end()))
     CHECK(compiler.machine_code(source).starts_with("\177ELF"));

@@ -24,15 +24,19 @@ float read(const Executor& executor, const Program& program, const std::string& 
 
 // Nothing waits for the GPU on the way, and each batch is written over the one before in the
 // host's buffers. So a buffer that was reused too soon would change the loss.
-float loss_after(int steps, const std::string& options, const Device& device,
+float loss_after(int steps, const Workload& workload, const Device& device,
                  const std::string& buffer = "loss") {
-  const Workload workload = workload_from(model + options);
   const Program program = lower(workload);
   Executor executor(program, workload.seed, device, Batches::refilled);
   launch_spin(to_nanoseconds(milliseconds(5)),
               executor.actions().stream(0).get());  // lets the host get ahead
   for (int step = 0; step < steps; ++step) executor.run_step();
   return read(executor, program, buffer);
+}
+
+float loss_after(int steps, const std::string& options, const Device& device,
+                 const std::string& buffer = "loss") {
+  return loss_after(steps, workload_from(model + options), device, buffer);
 }
 
 TEST_CASE("the loss falls", "[gpu]") {
@@ -76,6 +80,38 @@ TEST_CASE("fusion gives the same losses within rounding", "[gpu]") {
     const float plain = loss_after(steps, options, device);
     CHECK(std::abs(loss_after(steps, options + "\nkernels: {fuse: true}", device) - plain) <=
           allowed * plain);
+  }
+}
+
+TEST_CASE("a transformer learns, and no option changes its loss beyond rounding", "[gpu]") {
+  const Device device = device_or_skip();
+  const auto loss_with = [&](const std::string& options, int steps = 12) {
+    constexpr const char* transformer = R"(
+batch: 2
+sequence: 80
+input: {vocabulary: 50}
+layers:
+  - embedding: 64
+  - repeat: 2
+    layers:
+      - residual: [rmsnorm, {attention: {heads: 2, kv_heads: 1, rotary: true}}]
+      - residual: [layernorm, {swiglu: 96}, {linear: 64}]
+  - head: tied
+optimizer: adamw
+clip: 1
+accumulate: 2
+)";
+    return loss_after(steps, workload_from(transformer + options), device);
+  };
+  const float plain = loss_with("");
+  CHECK(plain < 0.8 * loss_with("", 1));
+  CHECK(loss_with("recompute: true") == plain);
+  CHECK(loss_with("pipeline: {pinned: true, copy_stream: true, log_loss_every: 0}\n"
+                  "kernels: {graph: true}") == plain);
+  for (const std::string kernels :
+       {"fuse: true", "attention: materialised", "multi_tensor: true"}) {
+    CAPTURE(kernels);
+    CHECK(std::abs(loss_with("kernels: {" + kernels + '}') - plain) <= 1e-2 * plain);
   }
 }
 

@@ -33,7 +33,7 @@ TEST_CASE("the memory plot names its parts and its peak, and a click selects a k
 
 TEST_CASE("the memory plot shows where the GPU's memory ends, if a step needs more") {
   const RobotAtViews at(small_model(), choices_setting({{"gpu.memory", "32 MiB"}}), View::memory);
-  CHECK(at.robot.sees("the GPU has 30.0 MiB"));
+  CHECK(at.robot.sees("usable 30.0 MiB"));
   CHECK(at.robot.sees("It does not fit"));
 }
 
