@@ -17,7 +17,14 @@ STEPS, BATCH, SEQUENCE = 20, 4, 96
 LEARNING_RATE, CLIP = 1e-3, 1.0
 
 # 128 divides each vocabulary, so both sides have the same logits.
-GPT2 = {"n_embd": 128, "n_layer": 2, "n_head": 2, "attn_pdrop": 0, "embd_pdrop": 0, "resid_pdrop": 0}
+GPT2 = {
+    "n_embd": 128,
+    "n_layer": 2,
+    "n_head": 2,
+    "attn_pdrop": 0,
+    "embd_pdrop": 0,
+    "resid_pdrop": 0,
+}
 LLAMA = {
     "hidden_size": 128,
     "intermediate_size": 192,
@@ -86,11 +93,19 @@ def pytorch_losses(folder: Path) -> torch.Tensor:
 
 def agrees(executable: str, model_type: str, folder: Path) -> bool:
     config = folder / "config.json"
-    config.write_text(json.dumps({"model_type": model_type, "vocab_size": 512} | MODELS[model_type]))
+    config.write_text(
+        json.dumps({"model_type": model_type, "vocab_size": 512} | MODELS[model_type])
+    )
     shared = f"batch={BATCH} sequence={SEQUENCE} learning_rate={LEARNING_RATE} clip={CLIP}"
     verdicts = []
     for settings, allowed in RUNS.items():
-        command = [executable, str(folder), str(STEPS), str(config), *f"{shared} {settings}".split()]
+        command = [
+            executable,
+            str(folder),
+            str(STEPS),
+            str(config),
+            *f"{shared} {settings}".split(),
+        ]
         subprocess.run(command, check=True)
         wanted = pytorch_losses(folder)
         worst = float((read(folder / "losses") / wanted - 1).abs().max())

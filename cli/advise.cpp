@@ -8,6 +8,7 @@
 #include "cli/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "sim/what_if/advice.hpp"
+#include "sim/what_if/training_notes.hpp"
 
 namespace stepcast {
 namespace {
@@ -20,6 +21,12 @@ std::string options_text(const Effect& effect) {
   for (const auto& [key, value] : effect.settings)
     flags.push_back(fmt::format("--set {}={}", key, value));
   return fmt::format("{}", fmt::join(flags, " "));
+}
+
+std::vector<std::string> all_notes(const Subject& subject, const Forecast& forecast) {
+  std::vector<std::string> notes = notes_on(subject, forecast);
+  std::ranges::move(training_notes(forecast), std::back_inserter(notes));
+  return notes;
 }
 
 void print_heading(const Subject& subject, const Forecast& forecast) {
@@ -37,7 +44,7 @@ void print_heading(const Subject& subject, const Forecast& forecast) {
   fmt::print("A step takes {} (likely {}).\n", to_text(prediction.breakdown.step),
              range_text(prediction.step_low, prediction.step_high));
   print_paragraph(verdict(prediction.breakdown));
-  for (const std::string& note : notes_on(subject, forecast)) print_paragraph(note);
+  for (const std::string& note : all_notes(subject, forecast)) print_paragraph(note);
 }
 
 std::string caveat_of(const Advice& advice) {
@@ -159,7 +166,7 @@ void print_json(const Subject& subject, const Plan& plan) {
     write_breakdown(json, forecast.prediction.breakdown);
     write_step_range(json, forecast.prediction.step_low, forecast.prediction.step_high);
     write_effects(json, forecast.effects);
-    write_texts(json, "notes", notes_on(subject, forecast));
+    write_texts(json, "notes", all_notes(subject, forecast));
     json.key("advice").array([&] {
       for (const Advice& advice : plan.advice) json.object([&] { write_advice(json, advice); });
     });

@@ -60,9 +60,11 @@ void add_heading(Table& table, const Scenario& scenario, const Prediction& predi
   table.add({"Workload", summary_of(scenario.workload, prediction)});
   add_machine(table, scenario.machine);
   if (prediction.peak_memory.value == 0) return;
-  table.add({"Memory",
-             fmt::format("{} of {}{}", to_text(prediction.peak_memory), to_text(gpu.memory),
-                         prediction.peak_memory > usable_memory(gpu) ? ": it does not fit" : "")});
+  const Bytes peak = prediction.peak_memory;
+  const char* verdict = peak > gpu.memory           ? ": it does not fit"
+                        : peak > usable_memory(gpu) ? ": it does not fit beside the CUDA context"
+                                                    : "";
+  table.add({"Memory", fmt::format("{} of {}{}", to_text(peak), to_text(gpu.memory), verdict)});
 }
 
 void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups) {

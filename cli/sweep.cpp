@@ -8,6 +8,7 @@
 #include "cli/forecast_report.hpp"
 #include "cli/report.hpp"
 #include "cli/trace_reading.hpp"
+#include "model/text/counted.hpp"
 
 namespace stepcast {
 namespace {
@@ -52,6 +53,23 @@ void print_heading(const Subject& subject, const Rows& rows, const Changes& chan
   std::ranges::for_each(notes, print_paragraph);
 }
 
+bool has_tokens(const Rows& rows) {
+  return std::ranges::any_of(rows, [](const SweepRow& row) { return row.throughput.has_value(); });
+}
+
+Cells rate_text(const SweepRow& row) {
+  if (!row.throughput) return {"-", "-", "-"};
+  return {grouped(std::llround(row.throughput->tokens_per_second)), to_text(row.throughput->mfu()),
+          to_text(row.peak_memory)};
+}
+
+Cells rate_figures(const SweepRow& row) {
+  if (!row.throughput) return Cells(3);
+  return {fmt::format("{:.1f}", row.throughput->tokens_per_second),
+          fmt::format("{:.4f}", row.throughput->mfu().value),
+          fmt::format("{:.0f}", row.peak_memory.value)};
+}
+
 Cells text_of(const SweepRow& row, bool advises) {
   const Breakdown& breakdown = row.breakdown;
   const Part part = row.largest_part();
@@ -69,9 +87,11 @@ Cells text_of(const SweepRow& row, bool advises) {
 // Rows often share a note, so each is printed once, with a number.
 void print_table(const Rows& rows, const Arguments& arguments) {
   Cells header = keys_of(arguments.axes);
+  const bool shows_rates = has_tokens(rows);
+  if (shows_rates) append(header, {"tokens/s", "MFU", "memory"});
   append(header, {"step", "likely", "kernels", "ratio", "largest part"});
   if (arguments.advise) header.emplace_back("top advice");
-  Table table(std::string(arguments.axes.size(), 'l') + "rlrrlll");
+  Table table(std::string(arguments.axes.size(), 'l') + (shows_rates ? "rrr" : "") + "rlrrlll");
   table.add(header);
 
   Cells notes;
@@ -83,6 +103,7 @@ void print_table(const Rows& rows, const Arguments& arguments) {
       marks += fmt::format("[{}]", known - notes.begin() + 1);
     }
     Cells cells = row.values;
+    if (shows_rates) append(cells, rate_text(row));
     if (row.error.empty()) append(cells, text_of(row, arguments.advise));
     cells.resize(header.size(), "-");
     cells.push_back(marks);
@@ -107,6 +128,8 @@ void print_csv_line(Cells cells) {
 void print_csv(const Rows& rows, const Arguments& arguments) {
   const auto us = [](Seconds time) { return fmt::format("{:.3f}", in_microseconds(time)); };
   Cells header = keys_of(arguments.axes);
+  const bool shows_rates = has_tokens(rows);
+  if (shows_rates) append(header, {"tokens_per_second", "mfu", "peak_bytes"});
   append(header, {"step_us", "step_us_low", "step_us_high", "kernel_us", "ratio", "largest_part"});
   if (arguments.advise) append(header, {"advice", "saving_us"});
   append(header, {"notes", "error"});
@@ -114,6 +137,7 @@ void print_csv(const Rows& rows, const Arguments& arguments) {
 
   for (const SweepRow& row : rows) {
     Cells cells = row.values;
+    if (shows_rates) append(cells, rate_figures(row));
     if (row.error.empty()) {
       append(cells, {us(row.breakdown.step), us(row.step_low), us(row.step_high),
                      us(row.breakdown.kernel_time), fmt::format("{:.4f}", row.ratio),
@@ -140,6 +164,11 @@ void write_row(JsonWriter& json, const SweepRow& row) {
   write_step_range(json, row.step_low, row.step_high);
   json.member("ratio", row.ratio);
   json.member("largest_part", name_of(row.largest_part()));
+  if (row.peak_memory.value > 0) json.member("peak_bytes", row.peak_memory.value);
+  if (row.throughput) {
+    json.member("tokens_per_second", row.throughput->tokens_per_second);
+    json.member("mfu", row.throughput->mfu().value);
+  }
   write_texts(json, "notes", row.notes);
   if (!row.advice) return;
   json.member("advice", advised(*row.advice));

@@ -19,20 +19,24 @@ struct Parts {
 
   // Calls visit(pointer) for each repeat of that element of the matrix by token.
   __device__ void for_each_repeat(std::int64_t at, const auto& visit) const {
-    const std::int64_t token = at / head_size / all_heads;
-    int head = at / head_size % all_heads;
+    const std::int64_t token = at / (all_heads * head_size);
+    const auto column = static_cast<int>(at - token * all_heads * head_size);
+    const int sample = static_cast<int>(token) / sequence;
+    const int place = static_cast<int>(token) % sequence;
+    int head = column / head_size;
     int part = 0;
     for (; head >= own_heads[part]; ++part) head -= own_heads[part];
     const int repeats = heads / own_heads[part];
     for (int repeat = head * repeats; repeat < (head + 1) * repeats; ++repeat) {
-      const std::int64_t row = (token / sequence * heads + repeat) * sequence + token % sequence;
-      visit(by_head[part] + row * head_size + at % head_size);
+      const std::int64_t row = (std::int64_t{sample} * heads + repeat) * sequence + place;
+      visit(by_head[part] + row * head_size + column % head_size);
     }
   }
 };
 
 template <class T, int N>
-__global__ void split_heads(std::int64_t elements, const T* by_token, Parts<T> parts) {
+__global__ void split_heads(std::int64_t elements, const T* by_token,
+                            const __grid_constant__ Parts<T> parts) {
   for_each_pack<N>(elements, [&]<int M>(std::int64_t at, Width<M>) {
     const Floats<M> values = load<M>(by_token + at);
     parts.for_each_repeat(at, [&](T* to) { store(to, values); });
@@ -40,7 +44,8 @@ __global__ void split_heads(std::int64_t elements, const T* by_token, Parts<T> p
 }
 
 template <class T, int N>
-__global__ void merge_heads(std::int64_t elements, Parts<const T> parts, T* by_token) {
+__global__ void merge_heads(std::int64_t elements, const __grid_constant__ Parts<const T> parts,
+                            T* by_token) {
   for_each_pack<N>(elements, [&]<int M>(std::int64_t at, Width<M>) {
     Floats<M> sums{};
     parts.for_each_repeat(at, [&](const T* from) { sums += load<M>(from); });

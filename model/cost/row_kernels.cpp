@@ -119,6 +119,11 @@ StreamingKernel kernel_of(const RowWise& work, const Op& op, const Gpu& gpu) {
                     ? 2
                     : 1);
   kernel.written = is_loss ? Bytes{} : matrix;
+  if (work.function == cross_entropy_and_gradient) {
+    // It reads each row again, once every resident block has read one.
+    const double resident = std::min(kernel.blocks, real(resident_blocks(kernel, gpu)) * gpu.sms);
+    kernel.wasted = matrix * missed_after(matrix * (resident / real(work.rows)), gpu).value;
+  }
   if (is_loss || work.function == cross_entropy_and_gradient) {
     // The last block's threads add up a value from each block, eight at a time.
     const double trips = std::ceil(std::min(kernel.blocks, 2048.0) / kernel.threads / 8);

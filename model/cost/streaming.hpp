@@ -23,7 +23,7 @@ struct StreamingKernel {
   Bytes read;
   Bytes written;
   Bytes in_place;  // of what is written, the part that was just read
-  Bytes wasted;    // fetched from HBM beside what is read, since it comes in pairs of sectors
+  Bytes wasted;    // fetched from HBM beside what is read: the rest of a pair of sectors, or twice
 };
 
 StreamingKernel kernel_of(const Generic& work, const Op& op, const Gpu& gpu);

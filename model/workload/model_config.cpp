@@ -33,6 +33,7 @@ class Config {
   explicit Config(const Node& document) : document_(document) {}
 
   const Node* find(std::string_view key) const {
+    asked_for_.emplace(key);
     const Node* node = document_.find(key);
     return node != nullptr && node->kind != Node::Kind::empty ? node : nullptr;
   }
@@ -56,8 +57,11 @@ class Config {
     return node != nullptr ? node->flag() : otherwise;
   }
 
+  const std::set<std::string>& asked_for() const { return asked_for_; }
+
  private:
   const Node& document_;
+  mutable std::set<std::string> asked_for_;
 };
 
 [[noreturn]] void refuse(const Node& node, std::string_view what) {
@@ -78,6 +82,7 @@ ModelType read_type(const Config& config) {
 
   const Node* culprit = type || node == nullptr ? named : node;
   if (culprit == nullptr) culprit = classes;
+  if (culprit == nullptr) culprit = config.find("vocab_size");
   const std::string kind =
       node != nullptr ? fmt::format("model_type {}", node->text) : "no model_type";
   throw InputError(culprit->at,
@@ -89,6 +94,10 @@ ModelType read_type(const Config& config) {
 void refuse_what_changes_the_kernels(const Config& config) {
   if (const Node* node = config.find("quantization_config")) refuse(*node, "quantised weights");
   if (const Node* node = config.find("auto_map")) refuse(*node, "a model with code of its own");
+  for (const char* key : {"num_experts", "num_local_experts"}) {
+    const Node* node = config.find(key);
+    if (node != nullptr && node->count(0, INT32_MAX) > 1) refuse(*node, "a mixture of experts");
+  }
   if (config.flag_or(false, "add_cross_attention"))
     refuse(*config.find("add_cross_attention"), "cross-attention");
   if (const Node* node = config.find("pruned_heads"); node != nullptr && !node->children.empty())
@@ -211,7 +220,7 @@ std::vector<std::int64_t> read_windows(const Config& config, ModelType type) {
 
   const std::int64_t window =
       config.size_or(config.mentions("sliding_window") ? 0 : 4096, "sliding_window");
-  const Node* types = is_qwen ? config.find("layer_types") : nullptr;
+  const Node* types = config.find("layer_types");
   const Node* whole = config.find("max_window_layers");
   const std::int64_t first_windowed = whole != nullptr ? whole->count(0, most_blocks) : 28;
   if (types != nullptr && types->children.size() < windows.size())
@@ -256,10 +265,11 @@ void read_llama(const Config& config, ModelType type, Workload& workload) {
 
 bool is_model_config(const Node& document) {
   const Config config(document);
-  return config.find("model_type") != nullptr || config.find("architectures") != nullptr;
+  return config.find("model_type") != nullptr || config.find("architectures") != nullptr ||
+         config.find("vocab_size") != nullptr;
 }
 
-Workload workload_of_config(const Node& document) {
+ConfiguredModel read_model_config(const Node& document) {
   const Config config(document);
   const ModelType type = read_type(config);
   refuse_what_changes_the_kernels(config);
@@ -274,7 +284,7 @@ Workload workload_of_config(const Node& document) {
     read_llama(config, type, workload);
   }
   note_dropout(config, workload.notes);
-  return workload;
+  return {workload, config.asked_for()};
 }
 
 }  // namespace stepcast

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/text/document.hpp"
 #include "model/workload/workload.hpp"
 
@@ -8,9 +10,14 @@ namespace stepcast {
 // Whether the document is a Hugging Face model's config.json.
 bool is_model_config(const Node& document);
 
+struct ConfiguredModel {
+  Workload workload;
+  std::set<std::string> keys;  // that it depends on, whether the config has them or not
+};
+
 // Trains that language model with AdamW over all tensors at once, as PyTorch does. Throws an
 // InputError that names the architecture, or the key, if the layers that there are cannot express
 // it. The notes say what the workload leaves out.
-Workload workload_of_config(const Node& document);
+ConfiguredModel read_model_config(const Node& document);
 
 }  // namespace stepcast

@@ -9,7 +9,7 @@
 namespace stepcast {
 
 std::optional<Throughput> throughput_of(const Workload& workload, Seconds step, const Gpu& gpu) {
-  if (workload.vocabulary == 0 && workload.sequence == 1) return std::nullopt;
+  if (!workload.has_tokens()) return std::nullopt;
   const FlopRate fastest = std::max({gpu.bf16_rate, gpu.fp16_rate, gpu.fp32_rate});
   Throughput throughput{.tokens_per_second = real(workload.rows_in_step()) / step.value,
                         .peak = gpu.rated_rate.value > 0 ? gpu.rated_rate : fastest};

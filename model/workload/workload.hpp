@@ -157,6 +157,7 @@ struct Workload {
   std::optional<Experiment> experiment;  // with one, there is no batch, layer, loss or optimizer
   std::vector<std::string> notes;        // that every report repeats, such as what it leaves out
 
+  bool has_tokens() const { return vocabulary > 0 || sequence > 1; }
   std::int64_t rows_in_step() const { return accumulate * batch * sequence; }
   bool operator==(const Workload&) const = default;
 };

@@ -179,18 +179,26 @@ void drop_scenario(Node& document) {
   std::erase_if(document.children, [](const Node& child) { return child.key == "scenario"; });
 }
 
-// Settings of keys that the config has change the model. The others are returned, for the workload.
+// Settings of keys that the model depends on change it. The others are returned, for the workload.
 std::vector<Setting> replace_config(Node& document, std::span<const Setting> settings) {
+  Node config = document;
+  for (const Setting& setting : settings) apply_setting(config, setting);
+  const ConfiguredModel model = read_model_config(config);
+
   std::vector<Setting> of_workload;
   for (const Setting& setting : settings) {
-    if (document.find(setting.key.substr(0, setting.key.find('.'))) != nullptr) {
-      apply_setting(document, setting);
-    } else {
-      of_workload.push_back(setting);
+    const std::string key = normalized(setting.key.substr(0, setting.key.find('.')));
+    if (model.keys.contains(key)) continue;
+    if (document.find(key) != nullptr) {
+      config.require(key, "").fail(
+          fmt::format("{} changes nothing in this model's step; precision, batch and sequence are "
+                      "set by those names",
+                      key));
     }
+    of_workload.push_back(setting);
   }
   const Location file{document.at.source};
-  document = parse_document(write_workload(workload_of_config(document)), file.source);
+  document = parse_document(write_workload(model.workload), file.source);
   place_at(document, file);
   return of_workload;
 }

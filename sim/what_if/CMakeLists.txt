@@ -14,6 +14,7 @@ target_sources(stepcast_sim PRIVATE
   scenario_file.cpp
   subject.cpp
   sweep.cpp
+  training_notes.cpp
   workload_evidence.cpp
   workload_job.cpp
   workload_options.cpp)

@@ -42,14 +42,15 @@ std::int64_t largest_batch(Workload workload, Bytes usable) {
   return fitting.batch;
 }
 
-// The same samples in the fewest equal batches that fit.
+// The same samples in the fewest equal batches that fit. Batches far smaller than need be are slow,
+// and no remedy.
 std::optional<MemoryFit::Remedy> accumulated(Workload workload, std::vector<Setting> settings,
                                              Bytes usable) {
   const std::int64_t samples = workload.batch * workload.accumulate;
   // From the second pass on, every pass takes the same memory but for its batch.
   workload.accumulate = 2;
-  for (std::int64_t batch = std::min(largest_batch(workload, usable), workload.batch - 1);
-       batch > 0; --batch) {
+  const std::int64_t largest = std::min(largest_batch(workload, usable), workload.batch - 1);
+  for (std::int64_t batch = largest; batch > largest / 4; --batch) {
     if (samples % batch != 0) continue;
     std::vector<Setting> split = settings;
     split.insert(split.end(), {{"batch", std::to_string(batch)},

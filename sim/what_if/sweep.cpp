@@ -31,6 +31,10 @@ std::pair<Changes, Overrides> question_of(const std::vector<std::string>& values
 
 std::vector<std::string> row_notes(const Forecast& forecast) {
   std::vector<std::string> notes = forecast.caveats;
+  if (const std::optional<Workload>& workload = forecast.workload) {
+    notes.insert(notes.end(), workload->notes.begin(), workload->notes.end());
+    if (workload->has_tokens()) notes.emplace_back(whose_kernels);
+  }
   for (const Effect& effect : forecast.effects) {
     if (!effect.applies) {
       notes.push_back(
@@ -50,6 +54,10 @@ std::vector<std::string> row_notes(const Forecast& forecast) {
 }
 
 SweepRow row_of(const std::vector<std::string>& values, const Forecast& forecast) {
+  std::optional<Throughput> throughput;
+  if (forecast.workload)
+    throughput =
+        throughput_of(*forecast.workload, forecast.prediction.breakdown.step, forecast.machine.gpu);
   return {.values = values,
           .gpu = forecast.machine.gpu.name,
           .gpu_source = forecast.machine.gpu.source,
@@ -58,6 +66,8 @@ SweepRow row_of(const std::vector<std::string>& values, const Forecast& forecast
           .breakdown = forecast.prediction.breakdown,
           .step_low = forecast.prediction.step_low,
           .step_high = forecast.prediction.step_high,
+          .peak_memory = forecast.prediction.peak_memory,
+          .throughput = throughput,
           .notes = row_notes(forecast)};
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "model/workload/throughput.hpp"
 #include "sim/what_if/advice.hpp"
 #include "sim/what_if/axes.hpp"
 
@@ -19,9 +20,12 @@ struct SweepRow {
   Breakdown breakdown;
   Seconds step_low;
   Seconds step_high;
-  double ratio{};                  // of its step to that of the first row that has one
-  std::vector<std::string> notes;  // changes that do not apply, and memory that does not suffice
-  std::optional<Advice> advice;    // the top one, if it was asked for and any pays
+  double ratio{};     // of its step to that of the first row that has one
+  Bytes peak_memory;  // zero for a trace
+  std::optional<Throughput> throughput;
+  // The workload's own, changes that do not apply, and memory that does not suffice.
+  std::vector<std::string> notes;
+  std::optional<Advice> advice;  // the top one, if it was asked for and any pays
 
   Part largest_part() const;
 };

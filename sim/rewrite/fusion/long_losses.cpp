@@ -12,7 +12,7 @@ RowWise* work_if(RowWise::Function function, Command& command) {
 
 }  // namespace
 
-// The joined kernel goes over each row twice, and finds it in L2 the second time.
+// The joined kernel goes over each row twice, and L2 may still hold it the second time.
 void join_long_losses(Program& program) {
   using enum RowWise::Function;
   std::vector<Command>& cycle = program.cycle;

@@ -100,5 +100,16 @@ TEST_CASE("reads that do not coalesce pay for a sector in L2, and for two or mor
   CHECK(strided(1000).l2_traffic.value == near((32 + 4) * 100e6));
 }
 
+TEST_CASE("a loss that reads its rows twice goes to HBM again when they do not stay in L2") {
+  const auto passes_over_hbm = [](std::int64_t classes) {
+    constexpr std::int64_t rows = 8192;
+    const Op loss{RowWise{RowWise::Function::cross_entropy_and_gradient, rows, classes},
+                  DType::bf16};
+    return cost_of(loss, round_gpu(), cold).hbm_traffic.value / real(rows * classes * 2);
+  };
+  CHECK(passes_over_hbm(2048) == near(2, 0.01));
+  CHECK(passes_over_hbm(1'048'576) == near(3, 0.01));
+}
+
 }  // namespace
 }  // namespace stepcast

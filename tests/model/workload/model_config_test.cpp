@@ -77,7 +77,8 @@ TEST_CASE("the kernels work on a vocabulary that is padded to a multiple of 128"
   CHECK(expand(parse(gpt2(64, 1, 1))).outputs == 50'304);
 }
 
-TEST_CASE("a setting changes the config where that has the key, and otherwise the workload") {
+TEST_CASE(
+    "a setting changes the config where the model depends on its key, and otherwise the workload") {
   const Workload workload =
       parse(gpt2(64, 1, 1), {{"n_layer", "3"}, {"batch", "2"}, {"sequence", "16"}});
   CHECK(attention_in(workload) == std::vector(3, Attention{.batch = 2,
@@ -92,11 +93,21 @@ TEST_CASE("a setting changes the config where that has the key, and otherwise th
              StartsWith("--set sequence=2048") && ContainsSubstring("positions for 1024 tokens"));
 }
 
+TEST_CASE("a setting may add a key that the config leaves out, but not change one that is unread") {
+  CHECK_FALSE(parse(gpt2(64, 1, 1), {{"tie_word_embeddings", "false"}}).layers.back().tied);
+  CHECK_THAT(error_in(gpt2(64, 1, 1, R"(, "n_ctx": 1024)"), {{"n_ctx", "256"}}),
+             StartsWith("--set n_ctx=256") && ContainsSubstring("changes nothing"));
+}
+
 TEST_CASE("each family has its own rule for which layers see only a window") {
   using Windows = std::vector<std::int64_t>;
   CHECK(windows_in(small("llama", R"(, "sliding_window": 64)")) == Windows{0, 0, 0});
   CHECK(windows_in(small("mistral")) == Windows{4096, 4096, 4096});
   CHECK(windows_in(small("mistral", R"(, "sliding_window": null)")) == Windows{0, 0, 0});
+  CHECK(
+      windows_in(small(
+          "mistral", R"(, "layer_types": [full_attention, sliding_attention, full_attention])")) ==
+      Windows{0, 4096, 0});
   CHECK(windows_in(small("qwen2", R"(, "sliding_window": 64, "max_window_layers": 1)")) ==
         Windows{0, 0, 0});
   CHECK(windows_in(small(
@@ -118,6 +129,8 @@ TEST_CASE("what cannot be modelled is refused by name") {
         "LlamaForSequenceClassification"},
        {R"({"architectures": ["Mamba"]})", "Mamba"},
        {R"({"architectures": []})", "no model_type"},
+       {R"({"vocab_size": 9, "n_embd": 8})", "no model_type"},
+       {small("llama", R"(, "num_local_experts": 8)"), "a mixture of experts"},
        {small("llama", R"(, "hidden_act": "gelu")"), "a gate with the activation gelu"},
        {small("llama", R"(, "quantization_config": {"bits": 4})"), "quantised weights"},
        {small("llama", R"(, "auto_map": {"AutoModel": "own.Model"})"), "code of its own"},

@@ -87,6 +87,12 @@ TEST_CASE("each remedy fits, and keeps the samples of a step") {
                                 ContainsSubstring("--set recompute=true"));
 }
 
+TEST_CASE("a prime batch is not split into single samples") {
+  const Gpu gpu = gpu_with(plan_with({{"batch", "12"}}).peak());
+  CHECK_THAT(describe(fit_in_memory(model({{"batch", "13"}}), gpu)),
+             !ContainsSubstring("accumulate"));
+}
+
 TEST_CASE("remedies are combined where none is enough alone") {
   const Bytes least =
       plan_with({{"batch", "1"}, {"accumulate", "12"}, {"recompute", "true"}}).peak();
