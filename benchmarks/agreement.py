@@ -1,6 +1,8 @@
 """Trains small language models with stepcast and with PyTorch, from the same weights and data.
 
-Needs PyTorch and transformers:  python benchmarks/agreement.py build/default/bin/stepcast-training-log
+Needs PyTorch and transformers:
+
+    python benchmarks/agreement.py build/default/bin/stepcast-training-log
 """
 
 import argparse
