@@ -34,11 +34,10 @@ void launch(const RowWise& work, const KernelCall& call) {
 auto with_tensors(const Op& op, const auto& use) {
   const auto* sums = std::get_if<MultiSum>(&op.work);
   return sums != nullptr ? use(*sums) : use(std::get<MultiUpdate>(op.work));
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track inside std::function
 
 std::function<void()> bind_to_tensors(const auto& work, const std::vector<Chunk>& chunks,
                                       const KernelCall& operands) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track inside std::function
   return [work, operands, list = std::make_shared<TensorList>(chunks, operands)] {
     launch(work, operands, list->table());
     check(cudaGetLastError());

@@ -61,9 +61,12 @@ void add_heading(Table& table, const Scenario& scenario, const Prediction& predi
   add_machine(table, scenario.machine);
   if (prediction.peak_memory.value == 0) return;
   const Bytes peak = prediction.peak_memory;
-  const char* verdict = peak > gpu.memory           ? ": it does not fit"
-                        : peak > usable_memory(gpu) ? ": it does not fit beside the CUDA context"
-                                                    : "";
+  const char* verdict = "";
+  if (peak > gpu.memory) {
+    verdict = ": it does not fit";
+  } else if (peak > usable_memory(gpu)) {
+    verdict = ": it does not fit beside the CUDA context";
+  }
   table.add({"Memory", fmt::format("{} of {}{}", to_text(peak), to_text(gpu.memory), verdict)});
 }
 

@@ -44,8 +44,8 @@ std::int64_t largest_batch(Workload workload, Bytes usable) {
 
 // The same samples in the fewest equal batches that fit. Batches far smaller than need be are slow,
 // and no remedy.
-std::optional<MemoryFit::Remedy> accumulated(Workload workload, std::vector<Setting> settings,
-                                             Bytes usable) {
+std::optional<MemoryFit::Remedy> accumulated(Workload workload,
+                                             const std::vector<Setting>& settings, Bytes usable) {
   const std::int64_t samples = workload.batch * workload.accumulate;
   // From the second pass on, every pass takes the same memory but for its batch.
   workload.accumulate = 2;
