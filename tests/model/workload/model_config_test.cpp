@@ -51,7 +51,7 @@ std::vector<std::int64_t> windows_in(const std::string& config) {
 }
 
 TEST_CASE("a config's model has exactly the published number of parameters") {
-  constexpr const char* tied = R"(, "tie_word_embeddings": true)";
+  static constexpr const char* tied = R"(, "tie_word_embeddings": true)";
   const auto [name, config, published] =
       GENERATE_COPY(table<std::string, std::string, std::int64_t>(
           {{"GPT-2", gpt2(768, 12, 12), 124'439'808},

@@ -16,7 +16,7 @@ TEST_CASE("a transformer's workload is written as it is read") {
                                                {"recompute", "true"},
                                                {"kernels.attention", "materialised"}});
   CHECK(workload.clip == 0.5);
-  CHECK(workload.rows_in_step() == 3 * 2 * 5);
+  CHECK(workload.rows_in_step() == std::int64_t{3} * 2 * 5);
   CHECK(workload.loss == Loss::cross_entropy);
   CHECK(parse_workload(write_workload(workload), "written") == workload);
 }
@@ -34,7 +34,7 @@ TEST_CASE("a transformer's layers that do not fit together get the cause") {
        {"[{embedding: 4}, {attention: {heads: 4, rotary: true}}]", "turns pairs"},
        {"[{embedding: 4}, {attention: {heads: 4, causal: false, window: 2}}]", "a window needs"},
        {"[{embedding: 4}, {rmsnorm: 4}]", "takes no value"}}));
-  CHECK_THAT(error_from([&] { small_transformer(layers); }),
+  CHECK_THAT(error_from([text = layers] { small_transformer(text); }),
              StartsWith("small.yaml:5:") && ContainsSubstring(cause));
 }
 

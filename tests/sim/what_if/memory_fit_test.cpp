@@ -51,7 +51,7 @@ TEST_CASE("activations rise through the forward pass, and are gone after the bac
 
 TEST_CASE(
     "a block keeps six matrices, or when recomputed one, or when materialised its scores too") {
-  const auto of_a_block = [](std::vector<Setting> settings) {
+  const auto of_a_block = [](const std::vector<Setting>& settings) {
     const Workload four = model(settings);
     Workload five = four;
     ++five.layers[1].count;
