@@ -4,8 +4,11 @@
 // reads -> writes. A matrix "by token" has a row for each token of each sample, with its heads side
 // by side. One "by head" has a row for each token of each head of each sample.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
+
+#include "model/units.hpp"
 
 namespace stepcast {
 
@@ -39,6 +42,20 @@ constexpr int tiled_elements = 4096;
 constexpr int short_tiled_head = 64;
 constexpr int padded_head_size(std::int64_t head_size) {
   return head_size <= short_tiled_head ? short_tiled_head : largest_tiled_head;
+}
+
+// The side whose rows a block keeps.
+enum class TiledSide { queries, keys };
+
+// Blocks start in rounds of so many heads, of which L2 holds the streamed side. The rounds are
+// even, since a short last one would start its long blocks late.
+inline std::int64_t heads_at_once(const Attention& work, TiledSide kept) {
+  constexpr std::int64_t streamed_in_round = 8 << 20;  // elements
+  const std::int64_t heads = work.batch * (kept == TiledSide::keys ? work.key_heads() : work.heads);
+  const std::int64_t of_head = 2 * work.sequence * work.head_size;
+  const std::int64_t most = kept == TiledSide::keys ? streamed_in_round / (of_head * work.group)
+                                                    : streamed_in_round / of_head * work.group;
+  return divide_up(heads, divide_up(heads, std::max<std::int64_t>(most, 1)));
 }
 
 // Turns elements i and i + head_size / 2 of each head by the token's position in its sample times

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "backend/kernels/attention_tiles.cuh"
 #include "backend/kernels/kernels.hpp"
 #include "backend/kernels/mask.cuh"
+#include "backend/kernels/tile_products.cuh"
 
 namespace stepcast {
 namespace {
@@ -20,6 +20,7 @@ struct Shape {
   int group;
   int head_size;
   int tiles;  // of `block_rows` in a sequence
+  int heads_at_once;
   float scale;
 
   __device__ std::int64_t statistics_of(int sample, int head) const {
@@ -46,64 +47,95 @@ struct Qkv {
   ByToken<T> v;
 };
 
-// A block's rows. Neighbouring blocks take one head, whose other side then stays in L2.
+// A block's rows. Under a causal mask, the last queries and the first keys have most to do. Those
+// start first, over as many heads as L2 holds, so that only short blocks are left at the end.
 struct Task {
   int sample;
   int head;
   int of_block;
   int of_warp;
 
-  // Under a causal mask, the last queries and the first keys have most to do. Those start first.
-  __device__ Task(const Shape& shape, int heads, bool last_first)
-      : sample(blockIdx.x / shape.tiles / heads),
-        head(blockIdx.x / shape.tiles % heads),
-        of_block(
-            (last_first ? shape.tiles - 1 - blockIdx.x % shape.tiles : blockIdx.x % shape.tiles) *
-            block_rows),
-        of_warp(of_block + threadIdx.x / warp_size * warp_rows) {}
+  __device__ Task(const Shape& shape, int heads, bool last_first) {
+    const int first = blockIdx.x / (shape.heads_at_once * shape.tiles) * shape.heads_at_once;
+    const int together = min(shape.heads_at_once, gridDim.x / shape.tiles - first);
+    const int place = blockIdx.x - first * shape.tiles;
+    const int rank = place / together;
+    sample = (first + place % together) / heads;
+    head = (first + place % together) % heads;
+    of_block = (last_first ? shape.tiles - 1 - rank : rank) * block_rows;
+    // The shuffle tells the compiler that a whole warp has the same value.
+    of_warp = of_block + __shfl_sync(~0U, threadIdx.x / warp_size * warp_rows, 0);
+  }
 };
 
-// The scores of a warp's queries for a tile of keys, with -∞ for those that they do not see.
-template <int D>
-__device__ Products<streamed<D>> scores_of(const Fragments<D>& queries, int query,
-                                           const Tile<D>& keys, int key, const Mask& mask) {
-  auto scores = dot_rows(queries, keys);
-  if (mask.sees_all(query, warp_rows, key, streamed<D>)) return scores;
-  scores.for_each([&](float& score, int half, int column) {
-    if (!mask.sees(query + lane_row(half), key + column)) score = -INFINITY;
-  });
-  return scores;
+// Calls visit(first row, stage) for each tile of rows from `first` to `end`, while load(first row,
+// stage) brings in the next.
+template <class Stage>
+__device__ void stream(int first, int end, const auto& load, const auto& visit) {
+  __shared__ Stage stages[2];
+  __syncthreads();  // an earlier call may still be reading
+  load(first, stages[0]);
+  for (int turn = 0; first < end; first += Stage::rows, turn ^= 1) {
+    finish_loading();
+    __syncthreads();
+    if (first + Stage::rows < end) load(first + Stage::rows, stages[turn ^ 1]);
+    visit(first, stages[turn]);
+  }
 }
+
+template <int D>
+struct KeyStage {
+  static constexpr int rows = streamed<D>;
+
+  Tile<D> keys;
+  Tile<D> values;
+};
 
 template <int D>
 __device__ void stream_keys(const Shape& shape, const Task& task, const Qkv<const Bf16>& in,
                             const auto& visit) {
-  const int head = task.head / shape.group;
-  stream_tiles<D>(
-      in.k.head(shape, task.sample, head), in.v.head(shape, task.sample, head),
-      {shape.mask.first_key(task.of_block), shape.mask.end_of_keys(task.of_block + block_rows - 1)},
+  const Mask& mask = shape.mask;
+  const auto keys = in.k.head(shape, task.sample, task.head / shape.group);
+  const auto values = in.v.head(shape, task.sample, task.head / shape.group);
+  stream<KeyStage<D>>(
+      mask.first_key(task.of_block), mask.end_of_keys(task.of_block + block_rows - 1),
+      [&](int key, KeyStage<D>& stage) {
+        stage.keys.start_loading(keys, key);
+        stage.values.start_loading(values, key);
+      },
       visit);
+}
+
+// Gives -∞ to the keys that a warp's queries do not see.
+template <int Columns>
+__device__ void hide_unseen(Products<Columns>& scores, int query, int key, const Mask& mask) {
+  if (mask.sees_all(query, warp_rows, key, Columns)) return;
+  scores.for_each([&](float& score, int half, int column) {
+    if (!mask.sees(query + lane_row(half), key + column)) score = -INFINITY;
+  });
 }
 
 // Each row keeps its largest score so far, and rescales what it has summed when that rises.
 template <int D>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, D == short_tiled_head && has_warp_groups ? 4 : 3)
     attention(Shape shape, Qkv<const Bf16> in, ByToken<Bf16> output, float* log_sum_exps) {
   const Task task(shape, shape.heads, /*last_first=*/true);
   const auto queries = load_rows<D>(in.q.head(shape, task.sample, task.head), task.of_warp);
   const float scale = shape.scale * log2_e;
   float largest[2] = {Max::identity, Max::identity};
   float totals[2] = {};
-  Products<D> mixed;
+  Products<D> mixed{};
 
-  stream_keys<D>(shape, task, in, [&](int key, const Tile<D>& keys, const Tile<D>& values) {
-    auto scores = scores_of(queries, task.of_warp, keys, key, shape.mask);
-    float risen[2] = {largest[0], largest[1]};
-    scores.for_each(
-        [&](float& score, int half, int) { risen[half] = fmaxf(risen[half], score * scale); });
+  stream_keys<D>(shape, task, in, [&](int key, const KeyStage<D>& stage) {
+    Products<streamed<D>> scores;
+    start_dot_rows(scores, queries, stage.keys);
+    finish(scores);
+    hide_unseen(scores, task.of_warp, key, shape.mask);
+    float risen[2] = {-INFINITY, -INFINITY};
+    scores.for_each([&](float& score, int half, int) { risen[half] = fmaxf(risen[half], score); });
     float kept[2];
     for (int half = 0; half < 2; ++half) {
-      risen[half] = over_lanes_of_row<Max>(risen[half]);
+      risen[half] = fmaxf(largest[half], over_lanes_of_row<Max>(risen[half]) * scale);
       kept[half] = two_to_the(largest[half] - risen[half]);
       largest[half] = risen[half];
       totals[half] *= kept[half];
@@ -113,7 +145,8 @@ __global__ void __launch_bounds__(tile_threads)
       totals[half] += score;
     });
     mixed.for_each([&](float& sum, int half, int) { sum *= kept[half]; });
-    add_weighted_rows(mixed, scores, values);
+    start_weighted_rows(mixed, scores, stage.values);
+    finish(mixed);
   });
 
   float shares[2];
@@ -158,7 +191,7 @@ __device__ void multiply(Products<Columns>& values, const Products<Columns>& fac
 
 // dscores = probabilities × (doutput Vᵀ − dot), and dq = dscores K. It also leaves the dots.
 template <int D>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, D == short_tiled_head ? 3 : 2)
     attention_backward_queries(Shape shape, Backward at) {
   const Task task(shape, shape.heads, /*last_first=*/true);
   const auto own_rows = [&](ByToken<const Bf16> matrix) {
@@ -180,20 +213,36 @@ __global__ void __launch_bounds__(tile_threads)
     if (lane_column() == 0) at.dots[index] = dots[half];
   }
 
-  Products<D> dq;
-  stream_keys<D>(shape, task, at.in, [&](int key, const Tile<D>& keys, const Tile<D>& values) {
-    auto probabilities = scores_of(queries, task.of_warp, keys, key, shape.mask);
+  Products<D> dq{};
+  stream_keys<D>(shape, task, at.in, [&](int key, const KeyStage<D>& stage) {
+    Products<streamed<D>> probabilities;
+    Products<streamed<D>> dscores;
+    start_dot_rows(probabilities, queries, stage.keys);
+    start_dot_rows(dscores, doutput, stage.values);
+    finish<1>(probabilities);
+    hide_unseen(probabilities, task.of_warp, key, shape.mask);
     probabilities.for_each([&](float& score, int half, int) {
       score = two_to_the(score * scale - normalisers[half]);
     });
-    auto dscores = dot_rows(doutput, values);
+    finish(dscores);
     dscores.for_each([&](float& value, int half, int) { value -= dots[half]; });
     multiply(dscores, probabilities);
-    add_weighted_rows(dq, dscores, keys);
+    start_weighted_rows(dq, dscores, stage.keys);
+    finish(dq);
   });
   dq.for_each([&](float& sum, int, int) { sum *= shape.scale; });
   store_rows(at.gradients.q.head(shape, task.sample, task.head), task.of_warp, dq);
 }
+
+template <int D>
+struct QueryStage {
+  static constexpr int rows = streamed<D>;
+
+  Tile<D> queries;
+  Tile<D> doutput;
+  float log_sum_exps[rows];
+  float dots[rows];
+};
 
 // The same transposed, over each head of queries that shares these keys: dv = probabilitiesᵀ
 // doutput, and dk = dscoresᵀ Q.
@@ -203,42 +252,44 @@ __global__ void __launch_bounds__(tile_threads) attention_backward_keys(Shape sh
   const Mask& mask = shape.mask;
   const auto keys = load_rows<D>(at.in.k.head(shape, task.sample, task.head), task.of_warp);
   const auto values = load_rows<D>(at.in.v.head(shape, task.sample, task.head), task.of_warp);
-  const Span seen_by{mask.first_query(task.of_block),
-                     mask.end_of_queries(task.of_block + block_rows - 1)};
   const float scale = shape.scale * log2_e;
 
-  __shared__ __align__(8) float normalisers[streamed<D>];
-  __shared__ __align__(8) float dots[streamed<D>];
-  Products<D> dk;
-  Products<D> dv;
-  for (int head = task.head * shape.group; head < (task.head + 1) * shape.group; ++head) {
-    const std::int64_t of_head = shape.statistics_of(task.sample, head);
-    const auto visit = [&](int query, const Tile<D>& queries, const Tile<D>& doutput) {
-      // The first product hides these loads.
-      const std::int64_t own = of_head + min(query + threadIdx.x % streamed<D>, mask.sequence - 1);
-      const float log_sum_exp = at.log_sum_exps[own];
-      const float dot = at.dots[own];
-      auto probabilities = dot_rows(keys, queries);
-      if (threadIdx.x < streamed<D>) normalisers[threadIdx.x] = log_sum_exp * log2_e;
-      if (threadIdx.x < streamed<D>) dots[threadIdx.x] = dot;
-      __syncthreads();
-
-      probabilities.for_each([&](float& score, int, int column) {
-        score = two_to_the(score * scale - normalisers[column]);
+  Products<D> dk{};
+  Products<D> dv{};
+  const auto visit = [&](int query, const QueryStage<D>& stage) {
+    Products<streamed<D>> probabilities;
+    Products<streamed<D>> dscores;
+    start_dot_rows(probabilities, keys, stage.queries);
+    start_dot_rows(dscores, values, stage.doutput);
+    finish<1>(probabilities);
+    probabilities.for_each([&](float& score, int, int column) {
+      score = two_to_the(score * scale - stage.log_sum_exps[column] * log2_e);
+    });
+    if (!mask.sees_all(query, streamed<D>, task.of_warp, warp_rows)) {
+      probabilities.for_each([&](float& probability, int half, int column) {
+        if (!mask.is_seen(task.of_warp + lane_row(half), query + column)) probability = 0;
       });
-      if (!mask.sees_all(query, streamed<D>, task.of_warp, warp_rows)) {
-        probabilities.for_each([&](float& probability, int half, int column) {
-          if (!mask.is_seen(task.of_warp + lane_row(half), query + column)) probability = 0;
-        });
-      }
-      add_weighted_rows(dv, probabilities, doutput);
-      auto dscores = dot_rows(values, doutput);
-      dscores.for_each([&](float& value, int, int column) { value -= dots[column]; });
-      multiply(dscores, probabilities);
-      add_weighted_rows(dk, dscores, queries);
+    }
+    start_weighted_rows(dv, probabilities, stage.doutput);
+    finish<1>(dscores);
+    dscores.for_each([&](float& value, int, int column) { value -= stage.dots[column]; });
+    multiply(dscores, probabilities);
+    start_weighted_rows(dk, dscores, stage.queries);
+    finish(dv);
+    finish(dk);
+  };
+  for (int head = task.head * shape.group; head < (task.head + 1) * shape.group; ++head) {
+    const auto load = [&](int query, QueryStage<D>& stage) {
+      stage.queries.start_loading(at.in.q.head(shape, task.sample, head), query);
+      stage.doutput.start_loading(at.doutput.head(shape, task.sample, head), query);
+      if (threadIdx.x >= streamed<D>) return;
+      const std::int64_t own =
+          shape.statistics_of(task.sample, head) + min(query + threadIdx.x, mask.sequence - 1);
+      start_copy(stage.log_sum_exps + threadIdx.x, at.log_sum_exps + own);
+      start_copy(stage.dots + threadIdx.x, at.dots + own);
     };
-    stream_tiles<D>(at.in.q.head(shape, task.sample, head),
-                    at.doutput.head(shape, task.sample, head), seen_by, visit);
+    stream<QueryStage<D>>(mask.first_query(task.of_block),
+                          mask.end_of_queries(task.of_block + block_rows - 1), load, visit);
   }
   dk.for_each([&](float& sum, int, int) { sum *= shape.scale; });
   store_rows(at.gradients.k.head(shape, task.sample, task.head), task.of_warp, dk);
@@ -258,12 +309,13 @@ Qkv<T> qkv_of(const Attention& work, const auto& operands) {
 
 template <int D>
 void launch_padded_to(const Attention& work, const KernelCall& call) {
-  const Shape shape{.mask = {work.sequence, work.causal, work.window},
-                    .heads = static_cast<int>(work.heads),
-                    .group = static_cast<int>(work.group),
-                    .head_size = static_cast<int>(work.head_size),
-                    .tiles = static_cast<int>(divide_up(work.sequence, block_rows)),
-                    .scale = static_cast<float>(1 / std::sqrt(real(work.head_size)))};
+  Shape shape{.mask = {work.sequence, work.causal, work.window},
+              .heads = static_cast<int>(work.heads),
+              .group = static_cast<int>(work.group),
+              .head_size = static_cast<int>(work.head_size),
+              .tiles = static_cast<int>(divide_up(work.sequence, block_rows)),
+              .heads_at_once = static_cast<int>(heads_at_once(work, TiledSide::queries)),
+              .scale = static_cast<float>(1 / std::sqrt(real(work.head_size)))};
   const auto blocks = static_cast<unsigned>(work.batch * work.heads * shape.tiles);
   const int width = shape.heads * shape.head_size;
   const Qkv<const Bf16> in = qkv_of<const Bf16>(work, call.reads);
@@ -281,6 +333,7 @@ void launch_padded_to(const Attention& work, const KernelCall& call) {
                           .gradients = qkv_of<Bf16>(work, call.writes),
                           .dots = call.write<float>(inputs)};
   attention_backward_queries<D><<<blocks, tile_threads, 0, call.stream>>>(shape, operands);
+  shape.heads_at_once = static_cast<int>(heads_at_once(work, TiledSide::keys));
   attention_backward_keys<D>
       <<<blocks / shape.group, tile_threads, 0, call.stream>>>(shape, operands);
 }

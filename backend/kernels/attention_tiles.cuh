@@ -47,7 +47,7 @@ __device__ float over_lanes_of_row(float value) {
 // A product's result.
 template <int Columns>
 struct Products {
-  float of[Columns / 8][4]{};
+  float of[Columns / 8][4];
 
   // Calls visit(value, half, column) for each of this lane's.
   __device__ void for_each(const auto& visit) {
@@ -111,10 +111,18 @@ __device__ void store_rows(HeadRows<Bf16> to, int first, const Products<D>& sums
   }
 }
 
-// In shared memory. The padding puts eight rows on different banks.
+// In shared memory, in panels of 64 columns. Each row has its 16-byte packs in another order, which
+// puts a column of eight rows on different banks. Hopper's Tensor Cores know this swizzle.
 template <int D>
-struct alignas(16) Tile {
-  Bf16 rows[streamed<D>][D + 8];
+struct alignas(1024) Tile {
+  static constexpr int panel = 64;
+
+  Bf16 panels[D / panel][streamed<D>][panel];
+
+  // The column is the first of a pack.
+  __device__ const Bf16* at(int row, int column) const {
+    return &panels[column / panel][row][column % panel ^ row % 8 * 8];
+  }
 
   __device__ void start_loading(HeadRows<const Bf16> from, int first) {
     constexpr int packs = D / 8;
@@ -124,69 +132,10 @@ struct alignas(16) Tile {
     const Bf16* source = from.at(first + row, column);
 #pragma unroll
     for (int below = 0; below < streamed<D>; below += rows_at_once) {
-      start_copy(&rows[row + below][column], source, from.has(first + row + below, column));
+      start_copy(at(row, column) + below * panel, source, from.has(first + row + below, column));
       source += rows_at_once * from.stride;
     }
   }
 };
-
-// own × tileᵀ
-template <int D>
-__device__ Products<streamed<D>> dot_rows(const Fragments<D>& own, const Tile<D>& tile) {
-  const int lane = threadIdx.x % warp_size;
-  Products<streamed<D>> sums;
-#pragma unroll
-  for (int k = 0; k < D / 16; ++k) {
-#pragma unroll
-    for (int n = 0; n < streamed<D> / 16; ++n) {
-      const uint4 b = load_matrices<false>(
-          &tile.rows[n * 16 + lane / 16 * 8 + lane % 8][k * 16 + lane / 8 % 2 * 8]);
-      multiply_add(sums.of[2 * n], own.of[k], b.x, b.y);
-      multiply_add(sums.of[2 * n + 1], own.of[k], b.z, b.w);
-    }
-  }
-  return sums;
-}
-
-// sums += weights × tile
-template <int D>
-__device__ void add_weighted_rows(Products<D>& sums, const Products<streamed<D>>& weights,
-                                  const Tile<D>& tile) {
-  const int lane = threadIdx.x % warp_size;
-  const Fragments<streamed<D>> a = rounded(weights);
-#pragma unroll
-  for (int k = 0; k < streamed<D> / 16; ++k) {
-#pragma unroll
-    for (int n = 0; n < D / 16; ++n) {
-      const uint4 b = load_matrices<true>(&tile.rows[k * 16 + lane % 16][n * 16 + lane / 16 * 8]);
-      multiply_add(sums.of[2 * n], a.of[k], b.x, b.y);
-      multiply_add(sums.of[2 * n + 1], a.of[k], b.z, b.w);
-    }
-  }
-}
-
-struct Span {
-  int first;
-  int end;
-};
-
-// Calls visit(first row, tile of x, tile of y) along the span, while the next two tiles load.
-template <int D>
-__device__ void stream_tiles(HeadRows<const Bf16> x, HeadRows<const Bf16> y, Span span,
-                             const auto& visit) {
-  __shared__ Tile<D> tiles[2][2];
-  const auto start_loading = [&](int turn, int first) {
-    tiles[turn][0].start_loading(x, first);
-    tiles[turn][1].start_loading(y, first);
-  };
-  __syncthreads();  // an earlier call may still be reading
-  start_loading(0, span.first);
-  for (int first = span.first, turn = 0; first < span.end; first += streamed<D>, turn ^= 1) {
-    wait_for_copies();
-    __syncthreads();
-    if (first + streamed<D> < span.end) start_loading(turn ^ 1, first + streamed<D>);
-    visit(first, tiles[turn][0], tiles[turn][1]);
-  }
-}
 
 }  // namespace stepcast

@@ -14,11 +14,11 @@ struct Logits {
 
   __device__ std::int64_t start_of(int row) const { return std::int64_t{row} * columns; }
 
-  // (softmax − one-hot) × scale
+  // (softmax − one-hot) × scale. From the row's end, which the caches are likeliest to hold.
   template <int N>
   __device__ void store_gradient(int row, float normaliser, T* dlogits) const {
     const int label = labels[row];
-    for (int at = threadIdx.x * N; at < columns; at += blockDim.x * N) {
+    for (int at = columns - (threadIdx.x + 1) * N; at >= 0; at -= blockDim.x * N) {
       Floats<N> pack = load<N>(values + start_of(row) + at);
       for (int i = 0; i < N; ++i)
         pack[i] = (__expf(pack[i] - normaliser) - (at + i == label ? 1 : 0)) * scale;

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "backend/kernels/kernels.hpp"
 #include "backend/kernels/pack.cuh"
 
@@ -44,7 +46,7 @@ struct Found {
 
   // For one warp. It stops at the last row, or when more might not fit.
   __device__ void search(const int* all_tokens, int all_rows, int from) {
-    constexpr int in_flight = 8;
+    constexpr int in_flight = 16;
     int found = 0;
     for (; from < all_rows && found + in_flight * warp_size <= capacity;
          from += in_flight * warp_size) {
@@ -56,8 +58,9 @@ struct Found {
       }
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) {
-        const bool is_own = loaded[i] >= 0 && loaded[i] % gridDim.x == blockIdx.x;
+        const bool is_own = loaded[i] >= 0 && (loaded[i] & (gridDim.x - 1)) == blockIdx.x;
         const unsigned owners = __ballot_sync(~0U, is_own);
+        if (owners == 0) continue;
         const int place = found + __popc(owners & ((1U << threadIdx.x) - 1));
         if (is_own) rows[place] = from + i * warp_size + threadIdx.x;
         if (is_own) tokens[place] = loaded[i];
@@ -77,7 +80,7 @@ struct Found {
 };
 
 // Each entry of the table belongs to one block, which sums its rows in order and in fp32. Atomic
-// additions would round after every row, and differently on every run.
+// additions would round after every row, and differently on every run. The grid is a power of two.
 template <class T, int N>
 __global__ void __launch_bounds__(scatter_threads)
     embedding_backward(Embedding work, const T* dy, const int* tokens, T* dtable) {
@@ -85,7 +88,7 @@ __global__ void __launch_bounds__(scatter_threads)
   const std::int64_t columns = work.columns;
   for (std::int64_t entry = blockIdx.x; !work.adds && entry < work.entries; entry += gridDim.x) {
     for (int at = threadIdx.x * N; at < columns; at += scatter_threads * N)
-      store(dtable + entry * columns + at, Floats<N>{});
+      store_whole(dtable + entry * columns + at, Floats<N>{});
   }
 
   for (int searched = 0; searched < work.rows;) {
@@ -119,7 +122,8 @@ void launch_as(const Embedding& work, const KernelCall& call) {
                                                                 call.read<T>(1), result);
       break;
     case Embedding::Function::tokens_backward: {
-      const auto blocks = static_cast<unsigned>(std::min<std::int64_t>(work.entries, 8 * call.sms));
+      const auto blocks =
+          std::bit_floor(static_cast<unsigned>(std::min<std::int64_t>(work.entries, 8 * call.sms)));
       embedding_backward<T, N><<<blocks, scatter_threads, 0, call.stream>>>(
           work, call.read<T>(0), call.read<int>(1), result);
       break;

@@ -42,11 +42,26 @@ __device__ Floats<N> load(const T* from) {
   return floats;
 }
 
-template <int N, class T>
-__device__ void store(T* to, const Floats<N>& floats) {
+template <class T, int N>
+__device__ Pack<T, N> narrowed(const Floats<N>& floats) {
   Pack<T, N> pack;
   for (int i = 0; i < N; ++i) pack[i] = static_cast<T>(floats[i]);
-  *reinterpret_cast<Pack<T, N>*>(to) = pack;
+  return pack;
+}
+
+template <int N, class T>
+__device__ void store(T* to, const Floats<N>& floats) {
+  *reinterpret_cast<Pack<T, N>*>(to) = narrowed<T>(floats);
+}
+
+// For places where the compiler would split the store up. No load moves past this one.
+template <int N, class T>
+__device__ void store_whole(T* to, const Floats<N>& floats) {
+  if constexpr (N == full_pack<T>) {
+    __stwb(reinterpret_cast<uint4*>(to), __builtin_bit_cast(uint4, narrowed<T>(floats)));
+  } else {
+    store(to, floats);
+  }
 }
 
 template <int N>

@@ -65,7 +65,9 @@ Bytes launch_read_shared(int sms, cudaStream_t stream) {
 
 bool kernels_fit_device() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, spin) == cudaSuccess;
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, spin);
+  return status != cudaErrorNoKernelImageForDevice && status != cudaErrorInvalidDeviceFunction &&
+         status != cudaErrorUnsupportedPtxVersion;
 }
 
 void launch_spin(Nanoseconds duration, cudaStream_t stream) {

@@ -20,9 +20,15 @@ template <class T, int N>
 __global__ void rotary(Turns turns, const T* __restrict__ x, T* __restrict__ y) {
   extern __shared__ float2 cosines_and_sines[];
   const float position = turns.direction * (blockIdx.x % turns.sequence);
-  for (int i = threadIdx.x; i < turns.half; i += blockDim.x)
-    sincosf(position * exp2f(i * turns.log2_step), &cosines_and_sines[i].y,
-            &cosines_and_sines[i].x);
+  // Neighbouring threads read the same place in neighbouring packs, so those lie on different
+  // banks.
+  const auto turn_of = [&](int pack, int place) -> float2& {
+    return cosines_and_sines[place * (turns.half / N) + pack];
+  };
+  for (int i = threadIdx.x; i < turns.half; i += blockDim.x) {
+    float2& turn = turn_of(i / N, i % N);
+    sincosf(position * exp2f(i * turns.log2_step), &turn.y, &turn.x);
+  }
   __syncthreads();
 
   const std::int64_t row = std::int64_t{blockIdx.x} * turns.heads * 2 * turns.half;
@@ -32,13 +38,13 @@ __global__ void rotary(Turns turns, const T* __restrict__ x, T* __restrict__ y) 
     Floats<N> first = load<N>(x + at);
     Floats<N> second = load<N>(x + at + turns.half);
     for (int i = 0; i < N; ++i) {
-      const auto [cosine, sine] = cosines_and_sines[within + i];
+      const auto [cosine, sine] = turn_of(within / N, i);
       const float before = first[i];
       first[i] = before * cosine - second[i] * sine;
       second[i] = before * sine + second[i] * cosine;
     }
-    store(y + at, first);
-    store(y + at + turns.half, second);
+    store_whole(y + at, first);
+    store_whole(y + at + turns.half, second);
   }
 }
 

@@ -21,7 +21,8 @@ template <class T, int N>
 __global__ void softmax(Mask mask, float scale, const T* scores, T* probabilities) {
   const auto scaled = [&](int at) {
     Floats<N> values = load_seen<N>(scores, at, mask, -INFINITY);
-    for (int i = 0; i < N; ++i) values[i] *= scale;
+    // Never joined with the subtraction that follows, so that both passes round alike.
+    for (int i = 0; i < N; ++i) values[i] = __fmul_rn(values[i], scale);
     return values;
   };
   const float normaliser = log_sum_exp<N>(mask.sequence, scaled);

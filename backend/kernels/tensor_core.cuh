@@ -20,9 +20,14 @@ __device__ inline float two_to_the(float exponent) {
 }
 
 // Starts to copy 16 bytes into shared memory, or to write zeros there and read nothing.
-__device__ inline void start_copy(void* to, const void* from, bool exists) {
+__device__ inline void start_copy(const Bf16* to, const Bf16* from, bool exists) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from),
                "r"(exists ? 16 : 0)
+               : "memory");
+}
+
+__device__ inline void start_copy(float* to, const float* from) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared_address(to)), "l"(from)
                : "memory");
 }
 
