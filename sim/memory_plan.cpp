@@ -4,13 +4,26 @@
 #include <map>
 #include <numeric>
 
+#include "model/cost/block_schedule.hpp"
+
 namespace stepcast {
 namespace {
 
 // As cudaMalloc aligns, and as cuBLASLt's fastest kernels want.
-Bytes aligned(Bytes size) {
-  constexpr Bytes alignment{256};
-  return alignment * std::ceil(size / alignment);
+constexpr Bytes buffer_alignment{256};
+
+Bytes rounded_up(Bytes size, Bytes unit) { return unit * std::ceil(size / unit); }
+
+bool has_table_of_tensors(const Command& command) {
+  const auto* launch = std::get_if<Launch>(&command.action);
+  return launch != nullptr &&
+         (has_uneven_blocks(launch->op) || std::holds_alternative<Clip>(launch->op.work));
+}
+
+Bytes beside_buffers(const Program& program, Bytes buffers) {
+  return rounded_up(buffers, device_page) - buffers +
+         rounded_up(stream_workspace, device_page) * real(program.streams.size()) +
+         (std::ranges::any_of(program.cycle, has_table_of_tensors) ? device_page : Bytes{});
 }
 
 // Every step of a cycle uses the activations in the same way, so the first step tells all.
@@ -49,7 +62,9 @@ Bytes MemoryPlan::peak() const {
 
 MemoryPlan plan_memory(const Program& program) {
   MemoryPlan plan{.offsets = std::vector<Bytes>(program.buffers.size())};
-  const auto size_of_buffer = [&](BufferId id) { return aligned(program.buffers[id].size()); };
+  const auto size_of_buffer = [&](BufferId id) {
+    return rounded_up(program.buffers[id].size(), buffer_alignment);
+  };
   const auto append = [&](BufferId id) {
     plan.offsets[id] = plan.total;
     plan.total += size_of_buffer(id);
@@ -90,8 +105,7 @@ MemoryPlan plan_memory(const Program& program) {
       alive = alive - size_of_buffer(id);
     }
   }
-  if (plan.total.value > 0)
-    plan.parts[MemoryPart::other] += stream_workspace * real(program.streams.size());
+  if (plan.total.value > 0) plan.parts[MemoryPart::other] += beside_buffers(program, plan.total);
   return plan;
 }
 

@@ -16,6 +16,9 @@ std::string_view label_of(MemoryPart part);
 // What each stream holds for cuBLASLt, and for the partial sums of our own kernels.
 constexpr Bytes stream_workspace = mebibytes(36) + Bytes{8192};
 
+// The driver gives out whole pages. Small allocations, such as tables of tensors, share one.
+constexpr Bytes device_page = mebibytes(2);
+
 // Where each device buffer lies in one allocation. The backend allocates exactly this, and the
 // streams' workspace.
 struct MemoryPlan {
@@ -25,7 +28,7 @@ struct MemoryPlan {
   // By command of the cycle: the activations that are alive while it runs, in the first step.
   std::vector<Bytes> alive;
 
-  // With the workspace.
+  // With the workspace, in whole pages.
   Bytes peak() const;
 };
 

@@ -1,6 +1,6 @@
 #include "model/text/read_file.hpp"
 #include "sim/analysis/critical_path.hpp"
-#include "sim/memory_plan.hpp"
+#include "model/units.hpp"
 #include "sim/trace/capture_file.hpp"
 #include "tests/cli/run_stepcast.hpp"
 #include "tests/support/errors.hpp"
@@ -47,7 +47,8 @@ TEST_CASE_METHOD(Predicting, "predict --json has the keys that scripts depend on
   CHECK(outcome.number("/launches") == 7);
   CHECK(outcome.number("/parameters") == 2500 * 250 + 250);
   // Inputs of 10 MB; weights and gradients of 2.5 each; targets, outputs and theirs of 1 each.
-  CHECK(outcome.number("/peak_bytes") - stream_workspace.value == near(18e6, 0.01));
+  // Those take nine pages of 2 MiB, and the workspace nineteen.
+  CHECK(outcome.number("/peak_bytes") == mebibytes(56).value);
   // The inputs take 921 µs to copy, the targets 21 and the loss 1.
   CHECK(outcome.number("/gpu_busy_us") == near(outcome.number("/kernel_us") + 943));
   CHECK(outcome.number("/step_us") > outcome.number("/gpu_busy_us") + 5000);

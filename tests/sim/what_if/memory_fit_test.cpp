@@ -36,7 +36,11 @@ TEST_CASE("in bf16 with AdamW, a parameter takes 2 bytes, its gradient 2 and its
   CHECK(plan.parts[MemoryPart::weights].value == 2 * parameters);
   CHECK(plan.parts[MemoryPart::gradients].value == 2 * parameters);
   CHECK(plan.parts[MemoryPart::optimizer_state].value == 12 * parameters + 256);  // and the step
-  CHECK(plan.peak() == plan.total + stream_workspace);
+}
+
+TEST_CASE("the peak is the buffers and the workspace, each in whole pages") {
+  const MemoryPlan plan = plan_with();
+  CHECK(plan.peak() == device_page * std::ceil(plan.total / device_page) + mebibytes(38));
 }
 
 TEST_CASE("activations rise through the forward pass, and are gone after the backward pass") {
