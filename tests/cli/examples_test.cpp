@@ -33,11 +33,12 @@ TEST_CASE("every example workload and experiment predicts") {
   }
 }
 
-TEST_CASE("the example suites list at least 40 workloads and 12 transformers, and each lowers") {
-  const auto [file, least] = GENERATE(
-      table<std::string, std::size_t>({{"suite.yaml", 40}, {"transformers/suite.yaml", 12}}));
-  const std::vector<NamedWorkload> suite = load_workloads(STEPCAST_SOURCE_DIR "/examples/" + file);
-  CHECK(suite.size() >= least);
+TEST_CASE("the example suite lists at least 12 transformers and 40 others, and each lowers") {
+  const auto suite = load_workloads(STEPCAST_SOURCE_DIR "/examples/suite.yaml");
+  const auto transformers = std::ranges::count_if(
+      suite, [](const NamedWorkload& each) { return each.workload.has_tokens(); });
+  CHECK(transformers >= 12);
+  CHECK(std::ssize(suite) - transformers >= 40);
   for (const NamedWorkload& each : suite) {
     CAPTURE(each.name);
     CHECK_NOTHROW(check(lower(each.workload), {each.name}));
