@@ -121,6 +121,17 @@ __device__ Scalar fetch_scalar(const Row& row, const Scalar* of_rows) {
 
 __device__ Values load_vector(const T* vector) { return widen(fetch(Row{columns, 0}, vector)); }
 
+// As one instruction. Left to itself, the compiler often stores a pack word by word.
+template <class Stored>
+__device__ void store_pack(T* to, const Stored& stored) {
+  if constexpr (sizeof stored == 16) {
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(stored.words[0]),
+                 "r"(stored.words[1]), "r"(stored.words[2]), "r"(stored.words[3]));
+  } else {
+    *reinterpret_cast<Stored*>(to) = stored;
+  }
+}
+
 // Returns the values as they were stored, so that this kernel goes on with what others will see.
 __device__ Values store(const Row& row, T* matrix, const Values& values) {
   Packs stored;
@@ -128,7 +139,7 @@ __device__ Values store(const Row& row, T* matrix, const Values& values) {
   for (int p = 0; p < packs; ++p) {
     const int column = column_of(p * pack);
     stored.of[p] = narrow(values.of + p * pack);
-    if (row.has(column)) *reinterpret_cast<Pack*>(matrix + row.start() + column) = stored.of[p];
+    if (row.has(column)) store_pack(matrix + row.start() + column, stored.of[p]);
   }
   return widen(stored);
 }

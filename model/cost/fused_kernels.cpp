@@ -34,8 +34,8 @@ PartCode code_of(const Fused::Part& part) {
                             case layernorm_backward: return {32, 1};
                             case rmsnorm: return {9, 1};
                             case rmsnorm_backward: return {24, 1};
-                            case cross_entropy: return {26, 2};
-                            case cross_entropy_backward: return {26};
+                            case cross_entropy: return {18, 2};
+                            case cross_entropy_backward: return {18};
                             default: return {3.5};
                           }
                         },

@@ -1,5 +1,6 @@
 // The kernels of backend/kernels/attention.cu. Registers and instructions are counted in their
-// machine code for sm_90. Nothing here is fitted to their timings.
+// machine code; forward has more, for the running maximum that its exponentials wait for. The other
+// constants were fitted to both builds' timings on an H200, and rounded.
 
 #include <cmath>
 
@@ -12,50 +13,92 @@ namespace {
 
 constexpr int warps = tiled_block_rows / 16;
 
-// From Hopper on, the full rate needs instructions that span four warps.
-constexpr double rate_of_single_warps = 0.62;
+// Of the Tensor Cores' rate, from Hopper on. There the full rate needs larger products.
+constexpr double rate_of_warp_groups = 0.72;
+constexpr double rate_of_single_warps = 0.5;
+
+constexpr double lone_instruction = 1.85;  // cycles, in a warp that has no other to take turns with
+constexpr Cycles block_latency{1400};      // for its own rows, and again for each stream of tiles
+constexpr Share few_blocks_contention{
+    0.42};  // two to four blocks hide little of each other's waits
 
 struct Code {
   int registers;
   double instructions;  // of a thread, for each streamed tile
 };
 
-struct TiledKernel {
-  int products;
+struct ByHeadSize {
   Code short_head;
   Code long_head;
-  double query_tensors;  // that it reads or writes
-  double key_tensors;
-  bool keeps_keys = false;  // and streams the queries of each head that shares them
 };
 
-constexpr TiledKernel forward{2, {152, 404}, {168, 345}, 2, 2};
-constexpr TiledKernel backward_queries{3, {168, 376}, {224, 286}, 4, 2};
-constexpr TiledKernel backward_keys{4, {242, 516}, {255, 449}, 2, 4, true};
+struct TiledKernel {
+  TiledSide kept;
+  int products;
+  ByHeadSize warp_groups;
+  ByHeadSize single_warps;
+  double cycles_per_column;  // to load and store a block's own rows, four bytes to a lane
+  double query_tensors;      // that it reads or writes
+  double key_tensors;
+};
+
+using enum TiledSide;
+constexpr TiledKernel forward{queries, 2, {{128, 430}, {160, 370}}, {{168, 500}, {168, 450}}, 28,
+                              2,       2};
+constexpr TiledKernel backward_queries{
+    queries, 3, {{168, 260}, {200, 200}}, {{168, 390}, {240, 290}}, 40, 4, 2};
+constexpr TiledKernel backward_keys{keys, 4, {{224, 400}, {255, 360}}, {{240, 530}, {255, 450}}, 56,
+                                    2,    4};
+
+bool has_warp_groups(const Gpu& gpu) { return gpu.architecture == Architecture::hopper; }
+
+Code code_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
+  const ByHeadSize& build = has_warp_groups(gpu) ? kernel.warp_groups : kernel.single_warps;
+  return work.head_size <= short_tiled_head ? build.short_head : build.long_head;
+}
+
+FlopRate rate_of(DType dtype, const Gpu& gpu) {
+  const FlopRate peak = tensor_rate(dtype, gpu);
+  if (peak.value == 0) return gpu.fp32_rate;
+  if (gpu.architecture < Architecture::hopper) return peak;
+  return peak * (has_warp_groups(gpu) ? rate_of_warp_groups : rate_of_single_warps);
+}
+
+struct Grid {
+  double blocks;
+  double streams;  // of tiles, in a block: one of keys takes each head of queries that shares them
+  Visits tiles;    // that a block streams
+  double rounds;
+  bool is_uneven;  // its blocks differ in length, and queue for the SMs
+};
+
+Grid grid_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
+  const std::int64_t streams = kernel.kept == keys ? work.group : 1;
+  const std::int64_t heads = work.batch * work.heads / streams;
+  const double blocks = real(heads) * real(divide_up(work.sequence, tiled_block_rows));
+  const double tiles_in_visit =
+      real(streams * tiled_block_rows * padded_head_size(work.head_size)) / tiled_elements;
+  const Visits visits = visits_of(work, tiled_block_rows);
+  return {.blocks = blocks,
+          .streams = real(streams),
+          .tiles = {visits.longest * tiles_in_visit, visits.mean * tiles_in_visit},
+          .rounds = real(divide_up(heads, heads_at_once(work, kernel.kept))),
+          .is_uneven = visits.longest > visits.mean && blocks > gpu.sms};
+}
 
 Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, const Gpu& gpu,
                  const Conditions& conditions) {
+  const Code code = code_of(kernel, work, gpu);
+  const Grid grid = grid_of(kernel, work, gpu);
   const int head = padded_head_size(work.head_size);
-  const Code code = head == short_tiled_head ? kernel.short_head : kernel.long_head;
   const Bytes tile = size_of(dtype) * tiled_elements;
   const int resident = resident_blocks(
-      {.threads = warps * warp_threads, .registers = code.registers, .shared = tile * 4.5}, gpu);
+      {.threads = warps * warp_threads, .registers = code.registers, .shared = tile * 4.25}, gpu);
 
-  const std::int64_t passes = kernel.keeps_keys ? work.group : 1;
-  const double blocks =
-      real(work.batch * work.heads / passes) * real(divide_up(work.sequence, tiled_block_rows));
-  const double tiles_in_visit = real(passes * tiled_block_rows * head) / tiled_elements;
-  const Visits visits = visits_of(work, tiled_block_rows);
-  const double all_tiles = blocks * visits.mean * tiles_in_visit;
-  const double longest = visits.longest * tiles_in_visit;
-  // Uneven blocks end at different times, so the last runs on for a part of its length.
-  const double on_busiest_sm = work.causal && blocks > gpu.sms
-                                   ? std::max(longest, all_tiles / gpu.sms + longest / 2)
-                                   : std::ceil(blocks / gpu.sms) * longest;
-
-  // Two tiles are written to shared memory, and each warp reads a whole one for each product.
+  // Two tiles are written to shared memory. For each product, one is read by each warp or group.
+  const double all_tiles = grid.blocks * grid.tiles.mean;
   const Flops tile_flops{kernel.products * 2.0 * tiled_block_rows * tiled_elements};
-  const Bytes through_shared = tile * (2 + warps * kernel.products);
+  const Bytes through_shared = tile * (2 + kernel.products * (has_warp_groups(gpu) ? 1 : warps));
   const Bytes operands =
       size_of(dtype) * real(work.batch * work.sequence * work.head_size) *
       (kernel.query_tensors * real(work.heads) + kernel.key_tensors * real(work.key_heads()));
@@ -64,34 +107,48 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
             .hbm_traffic = operands * missed.value,
             .l2_traffic = tile * (2 * all_tiles * real(work.head_size) / head),
             .shared_traffic = through_shared * all_tiles,
-            .occupancy = Occupancy{blocks, resident, blocks / resident / gpu.sms},
+            .occupancy = Occupancy{grid.blocks, resident, grid.blocks / resident / gpu.sms},
             .tiling = Tiling{.rows = tiled_block_rows, .columns = tiled_elements / head}};
-  FlopRate rate = tensor_rate(dtype, gpu);
-  if (rate.value > 0) {
-    cost.tensor_time = cost.flops / rate;
+  if (const FlopRate peak = tensor_rate(dtype, gpu); peak.value > 0) {
+    cost.tensor_time = cost.flops / peak;
     cost.clock = clock_under_load(cost.tensor_time, gpu, conditions);
-    if (gpu.architecture >= Architecture::hopper) rate = rate * rate_of_single_warps;
-  } else {
-    rate = gpu.fp32_rate;
   }
 
-  // For one tile. A block has a warp on each scheduler, which waits for its own products.
-  const Seconds multiplying = tile_flops / (rate * cost.clock.value / gpu.sms);
+  // For one tile on one SM, and then for one block.
+  const auto time_of = [&](double cycles) { return Cycles{cycles / cost.clock.value} / gpu.clock; };
+  const Seconds multiplying = tile_flops / (rate_of(dtype, gpu) * cost.clock.value / gpu.sms);
   const Seconds loading = through_shared / (gpu.shared_bandwidth * cost.clock.value / gpu.sms);
-  const Seconds issuing = Cycles{code.instructions / cost.clock.value} / gpu.clock;
-  const Seconds alone = std::max(multiplying, loading) + issuing;
+  const Seconds products = std::max(multiplying, loading);
+  const Seconds issuing = time_of(code.instructions);
+  const Seconds own_rows = time_of(kernel.cycles_per_column * real(work.head_size));
+  const auto life_alone = [&](double tiles) {
+    return time_of(block_latency.value * (1 + grid.streams)) + own_rows +
+           (products + issuing * lone_instruction) * tiles;
+  };
 
+  // For the busiest SM.
+  const double blocks = grid.is_uneven ? grid.blocks / gpu.sms : std::ceil(grid.blocks / gpu.sms);
+  const double tiles = grid.is_uneven ? grid.tiles.mean : grid.tiles.longest;
+  const double turns = grid.is_uneven || blocks >= 2 * resident ? std::max(1.0, blocks / resident)
+                                                                : std::ceil(blocks / resident);
+  const auto busy_with = [&](Seconds of_tile) {
+    return (overlapped(of_tile, issuing, gpu.contention) * tiles + own_rows) * blocks;
+  };
   auto& terms = cost.terms;
-  terms[Limiter::startup] = gpu.kernel_startup;
-  terms[Limiter::compute] = overlapped(multiplying, issuing, gpu.contention) * on_busiest_sm;
-  terms[Limiter::shared] = loading * on_busiest_sm;
-  terms[Limiter::latency] = alone * std::max(longest, on_busiest_sm / resident) +
-                            gpu.tile_latency * std::max(1.0, cost.occupancy->waves);
+  terms[Limiter::startup] = gpu.kernel_startup * 2.6;
+  terms[Limiter::compute] = busy_with(multiplying);
+  terms[Limiter::shared] = loading * (tiles * blocks);
+  terms[Limiter::latency] = life_alone(tiles) * turns;
   terms[Limiter::l2] = cost.l2_traffic / gpu.l2_bandwidth;
   terms[Limiter::hbm] = cost.hbm_traffic / gpu.hbm_bandwidth;
-  const Seconds on_sms =
-      overlapped(overlapped(terms[Limiter::compute], terms[Limiter::shared], gpu.contention),
-                 terms[Limiter::latency], gpu.contention);
+  Seconds on_sms = overlapped(busy_with(products), terms[Limiter::latency], few_blocks_contention);
+  if (grid.is_uneven) {
+    // What the last round's longest block has not done by the end of that round, it does alone.
+    const Seconds longest = life_alone(grid.tiles.longest);
+    const Seconds tail = std::max(longest - terms[Limiter::latency] / grid.rounds, Seconds{});
+    terms[Limiter::latency] += tail;
+    on_sms += tail;
+  }
   const Seconds in_memory = std::max(terms[Limiter::l2], terms[Limiter::hbm]);
   cost.total = terms[Limiter::startup] + overlapped(on_sms, in_memory, gpu.contention);
   return with_limiter(cost);

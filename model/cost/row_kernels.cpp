@@ -12,15 +12,6 @@ namespace {
 
 using Function = RowWise::Function;
 
-// A block's or a warp's work on one row.
-struct RowCode {
-  double fixed_instructions{};
-  double instructions_per_element{};
-  Cycles fixed_stalls;
-  Cycles stalls_per_load;  // a loop that is not unrolled waits for each load in turn
-  int registers = 32;
-};
-
 StreamingKernel block_per_row(const RowWise& work, int threads, double pack, const RowCode& code) {
   const double per_thread = real(work.columns) / threads;
   return {.blocks = real(work.rows),
@@ -78,27 +69,13 @@ RowCode our_code(Function function) {
   }
 }
 
-// Whole warps, with about two 16-byte packs of the row for each thread.
-StreamingKernel our_row_kernel(const RowWise& work, DType dtype) {
-  const std::int64_t pack = pack_for(work.columns, dtype);
-  const auto threads =
-      std::min<std::int64_t>(divide_up(work.columns, 2 * pack * warp_threads) * warp_threads, 1024);
-  RowCode code = our_code(work.function);
-  if (pack == 1) code.instructions_per_element += 26;
-  // A thread with no pack left to load still goes round with its warp.
-  const std::int64_t trips = divide_up(work.columns, threads * pack);
-  StreamingKernel kernel = block_per_row({work.function, work.rows, trips * threads * pack},
-                                         static_cast<int>(threads), real(pack), code);
-  kernel.trips = real(trips);
-  kernel.is_unrolled = true;
-  return kernel;
-}
-
 StreamingKernel launch_of(const RowWise& work, const Op& op, const Gpu& gpu) {
   if (work.function == Function::mse || work.function == Function::mse_backward) {
     return kernel_of(Elementwise{Elementwise::Function::add, work.rows * work.columns}, op, gpu);
   }
-  if (op.implementation == Implementation::stepcast) return our_row_kernel(work, op.dtype);
+  if (op.implementation == Implementation::stepcast)
+    return our_row_kernel(work.rows, work.columns, pack_for(work.columns, op.dtype),
+                          our_code(work.function));
   const bool is_norm =
       work.function == Function::layernorm || work.function == Function::layernorm_backward ||
       work.function == Function::rmsnorm || work.function == Function::rmsnorm_backward;
@@ -106,6 +83,20 @@ StreamingKernel launch_of(const RowWise& work, const Op& op, const Gpu& gpu) {
 }
 
 }  // namespace
+
+StreamingKernel our_row_kernel(std::int64_t rows, std::int64_t columns, std::int64_t pack,
+                               RowCode code) {
+  const auto threads =
+      std::min<std::int64_t>(divide_up(columns, 2 * pack * warp_threads) * warp_threads, 1024);
+  if (pack == 1) code.instructions_per_element += 26;
+  // A thread with no pack left to load still goes round with its warp.
+  const std::int64_t trips = divide_up(columns, threads * pack);
+  StreamingKernel kernel = block_per_row({.rows = rows, .columns = trips * threads * pack},
+                                         static_cast<int>(threads), real(pack), code);
+  kernel.trips = real(trips);
+  kernel.is_unrolled = true;
+  return kernel;
+}
 
 StreamingKernel kernel_of(const RowWise& work, const Op& op, const Gpu& gpu) {
   using enum RowWise::Function;

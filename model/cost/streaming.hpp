@@ -43,6 +43,19 @@ StreamingKernel kernel_of(const Clip& work, const Op& op, const Gpu& gpu);
 std::pair<StreamingKernel, StreamingKernel> kernels_of(const BatchNorm& work, const Op& op,
                                                        const Gpu& gpu);
 
+// A block's or a warp's work on one row.
+struct RowCode {
+  double fixed_instructions{};
+  double instructions_per_element{};
+  Cycles fixed_stalls;
+  Cycles stalls_per_load;  // a loop that is not unrolled waits for each load in turn
+  int registers = 32;
+};
+
+// A block to a row: whole warps, with about two packs of the row for each thread.
+StreamingKernel our_row_kernel(std::int64_t rows, std::int64_t columns, std::int64_t pack,
+                               RowCode code);
+
 // For each element, with its load and its store.
 double instructions_of(Elementwise::Function function, Implementation implementation);
 

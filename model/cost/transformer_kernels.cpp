@@ -1,11 +1,12 @@
-// The memory-bound kernels that only transformers have. Their bytes and grids are the backend's.
-// Their instruction counts and stalls are those of the fitted kernel whose code is most like
-// theirs.
+// The memory-bound kernels that only transformers have. Instruction counts and stalls describe the
+// code, so they hold for any GPU. They were fitted to H100 and H200 timings, and rounded.
 
+#include <bit>
 #include <numeric>
 
 #include "model/cost/formulas.hpp"
 #include "model/cost/streaming.hpp"
+#include "model/pack.hpp"
 
 namespace stepcast {
 namespace {
@@ -21,6 +22,43 @@ StreamingKernel flat(std::int64_t elements, const Op& op, const Gpu& gpu) {
   return kernel_of(Elementwise{Elementwise::Function::add, elements}, op, gpu);
 }
 
+// A thread adds up one pack over the samples, one load after the other.
+StreamingKernel positions_backward_kernel(const Embedding& work, const Op& op, const Gpu& gpu) {
+  const double samples = real(work.rows / work.sequence);
+  StreamingKernel kernel = flat(work.sequence * work.columns, op, gpu);
+  kernel.instructions += samples * 65;
+  kernel.stalls += Cycles{samples * 310};
+  kernel.trips = samples;
+  return moving(kernel, real(work.rows * work.columns), real(work.entries * work.columns),
+                op.dtype);
+}
+
+// Each block goes through all the tokens, and then through the rows of its own, one by one.
+StreamingKernel tokens_backward_kernel(const Embedding& work, const Op& op, const Gpu& gpu) {
+  constexpr int threads = 128;
+  const auto blocks = real(std::bit_floor(
+      static_cast<std::uint64_t>(std::min<std::int64_t>(work.entries, 8 * gpu.sms))));
+  const double packs = real(divide_up(work.columns, threads * pack_for(work.columns, op.dtype)));
+  // The tokens fall unevenly, and the block with most sets the time. Each is compared with the
+  // rest.
+  const double mean_rows = real(work.rows) / blocks;
+  const double own_rows = mean_rows + 8 * std::sqrt(mean_rows);
+  const double trips = own_rows * packs;
+  const double matrix = real(work.rows * work.columns);
+  const double table = real(work.entries * work.columns);
+  // Zeroing the table comes first, and hides none of that.
+  const Seconds zeroing = work.adds ? Seconds{} : size_of(op.dtype) * table / gpu.hbm_bandwidth;
+  const StreamingKernel scatter{
+      .blocks = blocks,
+      .threads = threads,
+      .stalls = {real(work.rows) * 3.5 + trips * 410 + own_rows * own_rows * 8 +
+                 zeroing.value * gpu.clock.value * 1.2},
+      .trips = trips};
+  const double looked_up = std::min(matrix, table);
+  return moving(scatter, matrix + (work.adds ? looked_up : 0), work.adds ? looked_up : table,
+                op.dtype);
+}
+
 }  // namespace
 
 StreamingKernel kernel_of(const Embedding& work, const Op& op, const Gpu& gpu) {
@@ -33,49 +71,46 @@ StreamingKernel kernel_of(const Embedding& work, const Op& op, const Gpu& gpu) {
     case positions:
       return moving(flat(matrix, op, gpu), real(matrix + work.sequence * work.columns),
                     real(matrix), op.dtype);
-    case positions_backward:
-      return moving(flat(table, op, gpu), real(matrix), real(table), op.dtype);
-    case tokens_backward: break;
+    case positions_backward: return positions_backward_kernel(work, op, gpu);
+    case tokens_backward: return tokens_backward_kernel(work, op, gpu);
   }
-  // Each block goes through all the tokens, and then through the rows of its own, one by one.
-  constexpr int threads = 128;
-  constexpr double tokens_in_flight = 8 * warp_threads;
-  const double blocks = std::min(real(work.entries), 8.0 * gpu.sms);
-  const double own_rows = std::ceil(real(work.rows) / blocks);
-  const StreamingKernel scatter{
-      .blocks = blocks,
-      .threads = threads,
-      .instructions = real(work.rows) / threads * 10 + own_rows * real(work.columns) / threads * 14,
-      .stalls = {std::ceil(real(work.rows) / tokens_in_flight) * 260},
-      .trips = 2 * own_rows};
-  return moving(scatter, real(matrix) + (work.adds ? looked_up : 0),
-                work.adds ? looked_up : real(table), op.dtype);
+  return {};
 }
 
-StreamingKernel kernel_of(const Rotary& work, const Op& op, const Gpu& gpu) {
-  return kernel_of(RowWise{RowWise::Function::cross_entropy_backward, work.batch * work.sequence,
-                           work.heads * work.head_size},
-                   op, gpu);
+StreamingKernel kernel_of(const Rotary& work, const Op& op, const Gpu& /*gpu*/) {
+  const std::int64_t rows = work.batch * work.sequence;
+  const std::int64_t columns = work.heads * work.head_size;
+  const StreamingKernel kernel =
+      our_row_kernel(rows, columns, pack_for(work.head_size / 2, op.dtype), {150, 13, {2350}});
+  return moving(kernel, real(rows * columns), real(rows * columns), op.dtype);
 }
 
+// Finding a pack's place takes several divisions.
 StreamingKernel kernel_of(const Heads& work, const Op& op, const Gpu& gpu) {
   const std::int64_t head = work.batch * work.sequence * work.head_size;
   const std::int64_t by_token =
       head * std::accumulate(work.parts.begin(), work.parts.end(), std::int64_t{0});
   const double by_head = real(head * work.heads * std::ssize(work.parts));
-  return moving(flat(by_token, op, gpu), work.merge ? by_head : real(by_token),
+  StreamingKernel kernel = flat(by_token, op, gpu);
+  const double repeats = by_head / real(by_token);
+  kernel.instructions = 300 + repeats * (work.merge ? 130 : 67);
+  kernel.stalls = {work.merge ? 470.0 : 340};
+  return moving(kernel, work.merge ? by_head : real(by_token),
                 work.merge ? real(by_token) : by_head, op.dtype);
 }
 
 // It loads only the scores that the mask lets through, and writes them all.
-StreamingKernel kernel_of(const MaskedSoftmax& work, const Op& op, const Gpu& gpu) {
-  const auto like =
-      work.backward ? RowWise::Function::layernorm_backward : RowWise::Function::layernorm;
-  StreamingKernel kernel =
-      kernel_of(RowWise{like, work.matrices * work.sequence, work.sequence}, op, gpu);
+StreamingKernel kernel_of(const MaskedSoftmax& work, const Op& op, const Gpu& /*gpu*/) {
+  const RowCode code =
+      work.backward ? RowCode{62, 33, {1900}, {940}} : RowCode{170, 41, {1600}, {820}};
+  const std::int64_t rows = work.matrices * work.sequence;
+  const double scores = real(rows) * real(work.sequence);
   const double reach = work.window > 0 ? std::min(real(work.window) / real(work.sequence), 1.0) : 1;
-  if (work.causal) kernel.read = kernel.read * (reach - reach * reach / 2);
-  return kernel;
+  const double seen = work.causal ? reach - reach * reach / 2 : 1;
+  StreamingKernel kernel =
+      our_row_kernel(rows, work.sequence, pack_for(work.sequence, op.dtype), code);
+  kernel.trips *= seen;
+  return moving(kernel, scores * seen * (work.backward ? 2 : 1), scores, op.dtype);
 }
 
 // One block follows a pointer to each sum.
