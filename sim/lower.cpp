@@ -142,6 +142,12 @@ class LoopWriter {
   Program program_;
 };
 
+bool has_repeat(const std::vector<Layer>& layers) {
+  return std::ranges::any_of(layers, [](const Layer& layer) {
+    return layer.kind == Layer::Kind::repeat || has_repeat(layer.layers);
+  });
+}
+
 Program plain_loop(const Workload& workload) {
   LoopWriter writer(workload);
   const std::optional<Experiment>& experiment = workload.experiment;
@@ -156,6 +162,9 @@ Program lower(const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
   const Kernels& kernels = workload.kernels;
   const bool merges_sums = kernels.multi_tensor || pipeline.grad_stats == GradStats::multi_tensor;
+  Program plain = plain_loop(workload);
+  if (workload.recompute && !has_repeat(workload.layers))
+    plain.notes.emplace_back("recompute changes nothing, since the model has no repeat.");
   return apply({.attention = kernels.attention,
                 .fuse = kernels.fuse,
                 .merge_sums = merges_sums ? std::optional(kernels.sums) : std::nullopt,
@@ -164,7 +173,7 @@ Program lower(const Workload& workload) {
                 .pinned = pipeline.pinned,
                 .read_results_every = pipeline.log_loss_every,
                 .graph = kernels.graph},
-               plain_loop(workload));
+               std::move(plain));
 }
 
 }  // namespace stepcast

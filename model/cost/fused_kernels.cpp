@@ -55,7 +55,7 @@ StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu) {
       real(std::count(operands.begin(), operands.begin() + work.inputs, Operand::matrix));
   const double stores = real(std::ranges::count_if(work.outputs, is_matrix));
 
-  PartCode code{.instructions = (loads + stores) * 6.3};
+  PartCode code{.instructions = (loads + stores) * 3.4};
   for (const Fused::Part& part : work.parts) {
     code.instructions += code_of(part).instructions;
     code.row_sums += code_of(part).row_sums;

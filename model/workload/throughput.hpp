@@ -25,7 +25,7 @@ struct Throughput {
 constexpr std::string_view whose_kernels =
     "The forecast is for stepcast's own kernels and cuBLASLt, not PyTorch's. The host "
     "pytorch-eager adds PyTorch's CPU time to each launch; for its kernels too, give a trace of "
-    "the job. The costs of the kernels that only transformers use have not been checked on a GPU.";
+    "the job.";
 
 // Nothing for a workload that has no tokens.
 std::optional<Throughput> throughput_of(const Workload& workload, Seconds step, const Gpu& gpu);

@@ -49,7 +49,7 @@ Timing time_copy(const Copy& copy, const Program& program, const Machine& machin
     transfer = size / host.pinned_to_device;
   }
   const bool is_tiny = size < tiny_copy_limit;
-  const bool needs_engine = !is_tiny || direction == Direction::to_host;
+  const bool needs_engine = !is_tiny || (direction == Direction::to_host && !pageable);
   return {.call = on_timeline(host.copy_cost + staging),
           .on_gpu = on_timeline((is_tiny ? host.tiny_copy : host.copy_startup) + transfer),
           .blocks = blocks,

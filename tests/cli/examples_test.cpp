@@ -7,6 +7,7 @@
 #include "model/workload/suite.hpp"
 #include "sim/lower.hpp"
 #include "tests/cli/run_stepcast.hpp"
+#include "tests/support/near.hpp"
 
 namespace stepcast {
 namespace {
@@ -61,6 +62,13 @@ TEST_CASE("every example capture is predicted within 15%") {
     REQUIRE(outcome.status == 0);
     CHECK(std::abs(outcome.number("/error")) <= 0.15);
   }
+}
+
+TEST_CASE("GPT-2's memory is predicted within 3% of what its capture held") {
+  const Finished outcome =
+      run_stepcast({"compare", STEPCAST_SOURCE_DIR "/examples/captures/gpt2.json.gz", "--json"});
+  CHECK(outcome.number("/predicted/peak_bytes") ==
+        near(outcome.number("/measured/peak_bytes"), 0.03));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "model/text/read_file.hpp"
-#include "sim/analysis/critical_path.hpp"
 #include "model/units.hpp"
+#include "sim/analysis/critical_path.hpp"
 #include "sim/trace/capture_file.hpp"
 #include "tests/cli/run_stepcast.hpp"
 #include "tests/support/errors.hpp"

@@ -43,6 +43,13 @@ TEST_CASE("any workload lowers to a sound program, with names unique in each ste
   }
 }
 
+TEST_CASE("recomputation with no repeat to work on says so") {
+  const std::string head = "batch: 4\ninput: {features: 8}\nrecompute: true\nlayers: ";
+  CHECK(lowered(head + "[{linear: 8}]").notes ==
+        Words{"recompute changes nothing, since the model has no repeat."});
+  CHECK(lowered(head + "[{residual: [{repeat: 2, layers: [{linear: 8}]}]}]").notes.empty());
+}
+
 TEST_CASE("any drawn workload lowers to a sound program") {
   for (std::uint32_t index = 0; index < 30; ++index) {
     CAPTURE(index);

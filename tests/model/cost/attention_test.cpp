@@ -79,11 +79,24 @@ TEST_CASE("stepcast's attention does seven products backward, on heads padded to
   CHECK(own({1, 1, 4096, 128, true}).flops.value == near(flops_of_a_head * 65 / 128));
 }
 
-TEST_CASE("each warp of stepcast's attention reads every tile from shared memory") {
-  // 64 blocks write K and V, of 1 MiB each, and four warps read them.
+TEST_CASE("each warp of stepcast's attention reads every tile, but on Hopper they read as one") {
+  // 64 blocks write K and V, of 1 MiB each.
   const Attention work{1, 1, 4096, 128};
-  CHECK(own(work).shared_traffic == mebibytes(64 * 2 * (1 + 4)));
-  CHECK(own({8, 16, 4096, 128}, {{"gpu.shared_bandwidth", "8 TB/s"}}).limiter == Limiter::shared);
+  const Setting ampere{"gpu.architecture", "ampere"};
+  CHECK(own(work, {ampere}).shared_traffic == mebibytes(64 * 2 * (1 + 4)));
+  CHECK(own(work).shared_traffic == mebibytes(64 * 2 * (1 + 1)));
+  CHECK(own({8, 16, 4096, 128}, {ampere, {"gpu.shared_bandwidth", "4 TB/s"}}).limiter ==
+        Limiter::shared);
+}
+
+TEST_CASE("attention's blocks start in even rounds, of as many heads as stream 16 MiB") {
+  // A head's keys and values are 256 KiB, so 64 heads fit.
+  CHECK(heads_at_once({8, 8, 1024, 64}, TiledSide::queries) == 64);
+  CHECK(heads_at_once({8, 12, 1024, 64}, TiledSide::queries) == 48);
+  const Attention grouped{.batch = 8, .heads = 32, .sequence = 1024, .head_size = 64, .group = 4};
+  CHECK(heads_at_once(grouped, TiledSide::queries) == 256);
+  CHECK(heads_at_once(grouped, TiledSide::keys) == 16);
+  CHECK(heads_at_once({1, 2, 1 << 20, 128}, TiledSide::keys) == 1);
 }
 
 TEST_CASE("stepcast's attention waits on its own work when an SM has one block") {

@@ -108,5 +108,14 @@ TEST_CASE("a tiny copy needs that switch only on its way to the host") {
   CHECK(after_kernel({.from = 1, .to = 0}) == "a 0-5, copy 5-7 | a 7-17, copy 21-22.02");
 }
 
+TEST_CASE("a tiny read into pageable memory needs no switch") {
+  Machine machine = round_machine();
+  machine.host.copy_switch = microseconds(4);
+  const Program program{
+      .buffers = {{.columns = 250, .memory = Memory::pageable}, {.columns = 250}},
+      .cycle = {kernel("a"), {.name = "copy", .action = Copy{.from = 1, .to = 0}}}};
+  CHECK_THAT(host_and_gpu(program, machine), ContainsSubstring("| a 7-17, copy 18-"));
+}
+
 }  // namespace
 }  // namespace stepcast
