@@ -82,11 +82,11 @@ TEST_CASE("stepcast's attention does seven products backward, on heads padded to
 TEST_CASE("each warp of stepcast's attention reads every tile, but on Hopper they read as one") {
   // 64 blocks write K and V, of 1 MiB each.
   const Attention work{1, 1, 4096, 128};
-  const Setting ampere{"gpu.architecture", "ampere"};
-  CHECK(own(work, {ampere}).shared_traffic == mebibytes(64 * 2 * (1 + 4)));
   CHECK(own(work).shared_traffic == mebibytes(64 * 2 * (1 + 1)));
-  CHECK(own({8, 16, 4096, 128}, {ampere, {"gpu.shared_bandwidth", "4 TB/s"}}).limiter ==
-        Limiter::shared);
+  Gpu older = round_gpu({{"gpu.shared_bandwidth", "4 TB/s"}});
+  older.architecture = Architecture::ampere;
+  CHECK(cost_of({work, DType::bf16}, older).shared_traffic == mebibytes(64 * 2 * (1 + 4)));
+  CHECK(cost_of({Attention{8, 16, 4096, 128}, DType::bf16}, older).limiter == Limiter::shared);
 }
 
 TEST_CASE("attention's blocks start in even rounds, of as many heads as stream 16 MiB") {
