@@ -37,8 +37,9 @@ StreamingKernel positions_backward_kernel(const Embedding& work, const Op& op, c
 StreamingKernel tokens_backward_kernel(const Embedding& work, const Op& op, const Gpu& gpu) {
   constexpr int threads = 128;
   const auto blocks = real(std::bit_floor(
-      static_cast<std::uint64_t>(std::min<std::int64_t>(work.entries, 8 * gpu.sms))));
-  const double packs = real(divide_up(work.columns, threads * pack_for(work.columns, op.dtype)));
+      static_cast<std::uint64_t>(std::min(work.entries, std::int64_t{8} * gpu.sms))));
+  const double packs =
+      real(divide_up(work.columns, std::int64_t{threads} * pack_for(work.columns, op.dtype)));
   // The tokens fall unevenly, and the block with most sets the time. Each is compared with the
   // rest.
   const double mean_rows = real(work.rows) / blocks;
