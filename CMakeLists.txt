@@ -8,6 +8,9 @@ option(STEPCAST_TESTS "Build the tests and the benchmark" ON)
 option(STEPCAST_WERROR "Treat warnings as errors" OFF)
 option(STEPCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+# The install rules look up the libraries that the folders find.
+set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
+
 include(cmake/settings.cmake)
 include(cmake/find_cuda.cmake)
 
@@ -20,6 +23,7 @@ if(STEPCAST_GUI)
   add_subdirectory(gui)
 endif()
 add_subdirectory(cli)
+include(cmake/install.cmake)
 if(STEPCAST_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -35,7 +35,6 @@ add_custom_target(programs DEPENDS for-gui for-measure)
 function(stepcast_executable name source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE stepcast::cli ${ARGN})
-  install(TARGETS ${name})
 endfunction()
 
 stepcast_executable(stepcast main.cpp)
@@ -50,4 +49,3 @@ if(TARGET stepcast_gui)
 endif()
 
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${STEPCAST_DATA_DIR}/examples SYMBOLIC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION share/stepcast)

@@ -11,7 +11,6 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${STEPCAST_WERROR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(STEPCAST_DATA_DIR ${PROJECT_BINARY_DIR}/share/stepcast)
 file(MAKE_DIRECTORY ${STEPCAST_DATA_DIR})
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Designated initialisers leave members at their defaults on purpose.
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion

@@ -13,6 +13,12 @@ function(stepcast_tests name)
   catch_discover_tests(${name}-tests TEST_PREFIX "${name}: ")
 endfunction()
 
+add_executable(library-example ${PROJECT_SOURCE_DIR}/examples/library/forecast.cpp)
+target_link_libraries(library-example PRIVATE stepcast::sim)
+add_test(NAME "the library's example forecasts a step" COMMAND library-example)
+set_tests_properties("the library's example forecasts a step" PROPERTIES
+  PASS_REGULAR_EXPRESSION "h100: [0-9.]+ ms a step")
+
 add_subdirectory(reference)
 add_subdirectory(model)
 add_subdirectory(sim)
