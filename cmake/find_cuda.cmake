@@ -12,14 +12,22 @@ if(STEPCAST_CUDA)
 
   include(CheckLanguage)
   check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    # With several toolkits installed, the libraries must be this compiler's.
+    set(CUDAToolkit_NVCC_EXECUTABLE ${CMAKE_CUDA_COMPILER} CACHE FILEPATH "")
+    file(REAL_PATH ${CMAKE_CUDA_COMPILER} nvcc)
+    cmake_path(GET nvcc PARENT_PATH beside_nvcc)
+    find_library(CUDA_CUDART cudart NO_DEFAULT_PATH
+                 PATHS ${beside_nvcc}/../lib64 ${beside_nvcc}/../targets/*/lib)
+  endif()
   find_package(CUDAToolkit QUIET)
   if(NOT CUDAToolkit_FOUND)
     set(STEPCAST_NO_CUDA_REASON "no CUDA Toolkit was found (put its nvcc on PATH)")
-  elseif(CUDAToolkit_VERSION VERSION_LESS 12.8)
+  elseif(CUDAToolkit_VERSION VERSION_LESS 12.8)  # the first whose runtime loads generated code
     set(STEPCAST_NO_CUDA_REASON "CUDA ${CUDAToolkit_VERSION} is older than 12.8")
   elseif(NOT CMAKE_CUDA_COMPILER)
     set(STEPCAST_NO_CUDA_REASON
-        "nvcc ${CUDAToolkit_VERSION} does not work with ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+        "nvcc ${CUDAToolkit_VERSION} does not work with its host compiler (set CUDAHOSTCXX)")
   elseif(NOT TARGET CUDA::cublasLt OR NOT TARGET CUDA::cupti OR NOT TARGET CUDA::nvrtc OR NOT TARGET CUDA::nvtx3)
     set(STEPCAST_NO_CUDA_REASON "the CUDA Toolkit lacks cuBLASLt, CUPTI, NVRTC or NVTX")
   else()
