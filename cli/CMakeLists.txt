@@ -10,6 +10,7 @@ stepcast_library(cli
   flag_values.cpp
   forecast_report.cpp
   inspect.cpp
+  load_op_table.cpp
   ops.cpp
   predict.cpp
   predict_trace.cpp

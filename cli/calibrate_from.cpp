@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/load_op_table.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 #include "model/machine/machine_file.hpp"
@@ -74,7 +75,7 @@ void run_calibrate_from(const Arguments& arguments) {
   Readings readings{
       .machine = overridden(default_machine(), {.gpu = overrides.gpu, .host = overrides.host})};
   for (const std::string& path : arguments.inputs) {
-    add_table(readings, parse_op_table(read_maybe_gzip(path), path), path);
+    add_table(readings, load_op_table(path), path);
   }
   if (overrides.gpu.empty() && !readings.probed.contains("gpu.name")) {
     fmt::print(stderr,

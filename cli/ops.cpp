@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/load_op_table.hpp"
 #include "cli/report.hpp"
 #include "model/machine/machine_file.hpp"
-#include "sim/trace/files.hpp"
 
 namespace stepcast {
 namespace {
@@ -95,7 +95,7 @@ void print_json(const Costed& costed, const Gpu& gpu) {
 void run_ops(const Arguments& arguments) {
   const std::string& path = arguments.inputs.front();
   const Gpu gpu = overridden(default_machine(), arguments.overrides).gpu;
-  const Costed costed = cost_rows(parse_op_table(read_maybe_gzip(path), path).rows, gpu);
+  const Costed costed = cost_rows(load_op_table(path).rows, gpu);
   if (arguments.json) {
     print_json(costed, gpu);
   } else {

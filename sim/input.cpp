@@ -15,7 +15,7 @@ namespace {
 
 // JSON is also YAML, so a workload may start with a brace too.
 bool is_trace(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || (text[first] != '{' && text[first] != '[')) return false;
   return std::ranges::any_of(std::array{"\"stepcast\"", "\"traceEvents\"", "\"ph\""},
                              [&](const char* key) { return text.find(key) != std::string::npos; });

@@ -165,6 +165,8 @@ Program lower(const Workload& workload) {
   Program plain = plain_loop(workload);
   if (workload.recompute && !has_repeat(workload.layers))
     plain.notes.emplace_back("recompute changes nothing, since the model has no repeat.");
+  if (workload.experiment && workload.experiment->on_cpu && workload.experiment->transfer)
+    plain.notes.emplace_back("transfer changes nothing, since the experiment runs on the CPU.");
   return apply({.attention = kernels.attention,
                 .fuse = kernels.fuse,
                 .merge_sums = merges_sums ? std::optional(kernels.sums) : std::nullopt,

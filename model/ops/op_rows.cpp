@@ -190,6 +190,11 @@ Op read_op(const Node& row) {
   Op op{.work = read_work(cells)};
   op.dtype = cells.cell("dtype").choice<DType>();
   op.implementation = cells.choice_or(Implementation::pytorch, "implementation");
+  const bool multiplies = std::holds_alternative<Gemm>(op.work) ||
+                          std::holds_alternative<Convolution>(op.work) ||
+                          std::holds_alternative<Attention>(op.work);
+  if (multiplies && op.dtype == DType::int32)
+    cells.cell("dtype").fail("no GPU multiplies matrices in int32; use a floating-point type");
   if (!has_sound_sizes(op)) row.fail("these sizes are too large, or do not fit together");
   return op;
 }

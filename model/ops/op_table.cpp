@@ -3,16 +3,22 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
 #include "model/ops/op_rows.hpp"
 #include "model/text/csv.hpp"
+#include "model/text/read_file.hpp"
 
 namespace stepcast {
 namespace {
 
 constexpr std::string_view machine_prefix = "#> ";
+constexpr auto known_columns =
+    names("op", "dtype", "m", "n", "k", "layout", "b", "epilogue", "stride", "implementation",
+          "load", "time_us", "h", "w", "s", "d", "causal", "window", "padding", "groups", "flops",
+          "read_bytes", "written_bytes");
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -23,7 +29,6 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 // Keeps every line in its place, so that errors in it have the table's own line numbers.
 std::string embedded_machine(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::string machine;
   std::size_t skipped = 0;
   for (const std::string_view line : lines_of(text)) {
@@ -46,9 +51,16 @@ OpRow read_row(const Node& cells) {
 
 }  // namespace
 
-OpTable parse_op_table(const std::string& text, const std::string& source) {
+OpTable parse_op_table(const std::string& bytes, const std::string& source) {
+  const std::string text = decoded(bytes, source);
   OpTable table{.machine = embedded_machine(text)};
-  for (const Node& cells : parse_csv(text, source, "op")) table.rows.push_back(read_row(cells));
+  for (const Node& cells : parse_csv(text, source, "op")) {
+    table.rows.push_back(read_row(cells));
+    for (const Node& cell : cells.children) {
+      if (std::ranges::find(known_columns, cell.key) == known_columns.end())
+        table.ignored_columns.insert(cell.key);
+    }
+  }
   return table;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,9 +25,10 @@ struct OpRow {
 struct OpTable {
   std::vector<OpRow> rows;
   std::string machine;
+  std::set<std::string> ignored_columns;  // that hold something
 };
 
-OpTable parse_op_table(const std::string& text, const std::string& source);
+OpTable parse_op_table(const std::string& bytes, const std::string& source);
 std::string write_op_table(const OpTable& table);
 
 // The row's cost. An error names the row.

@@ -11,9 +11,7 @@ using Record = std::vector<Node>;
 
 class Scanner {
  public:
-  Scanner(std::string_view text, const std::string& source) : text_(text), at_{source, 1, 1} {
-    if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
-  }
+  Scanner(std::string_view text, const std::string& source) : text_(text), at_{source, 1, 1} {}
 
   bool done() const { return text_.empty(); }
   std::string_view line() const { return text_.substr(0, text_.find_first_of("\r\n")); }
@@ -76,7 +74,7 @@ class Scanner {
   Location at_;
 };
 
-// "Time (us)" and "time-us" both name the column time_us.
+// "Time (µs)" and "time-us" both name the column time_us.
 std::string column_name(std::string_view heading) {
   std::string name;
   for (const char letter : normalized(heading)) {
@@ -84,6 +82,9 @@ std::string column_name(std::string_view heading) {
     if (!parts_words || !name.ends_with('_')) name += parts_words ? '_' : letter;
   }
   if (name.ends_with('_')) name.pop_back();
+  for (const std::string_view micro : {"_\u00b5s", "_\u03bcs", "_\xB5s"}) {  // the last in Latin-1
+    if (name.ends_with(micro)) name.replace(name.size() - micro.size(), micro.size(), "_us");
+  }
   return name;
 }
 

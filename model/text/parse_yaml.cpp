@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "model/text/document.hpp"
+#include "model/text/read_file.hpp"
 
 namespace stepcast {
 namespace {
@@ -51,9 +52,8 @@ class StallDetector : public YAML::EventHandler {
 };
 
 // Text copied from a web page has no-break spaces, and some lines end in a carriage return alone.
-// yaml-cpp takes neither for what it looks like. It does read UTF-16.
+// yaml-cpp takes neither for what it looks like.
 std::string plain_text(const std::string& text, const std::string& source) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return text;
   if (text.find('\0') != std::string::npos) {
     throw InputError({source}, "this is not a text file; give a YAML file, saved as UTF-8");
   }
@@ -137,7 +137,8 @@ class Converter {
 }  // namespace
 
 Node parse_document(const std::string& text, const std::string& source) {
-  std::vector<YAML::Node> documents = load_documents(plain_text(text, source), source);
+  std::vector<YAML::Node> documents =
+      load_documents(plain_text(decoded(text, source), source), source);
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   const Location start{.source = source, .line = 1, .column = 1};
   if (documents.empty()) return {.key_at = start, .at = start};

@@ -2,12 +2,37 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
 #include "model/error.hpp"
 
 namespace stepcast {
+
+std::string decoded(std::string bytes, const std::string& source) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::move(bytes.erase(0, 3));
+  const bool is_big_endian = bytes.starts_with("\xFE\xFF");
+  if (!is_big_endian && !bytes.starts_with("\xFF\xFE")) return bytes;
+
+  const auto damaged = [&] {
+    return InputError({source}, "its UTF-16 text is cut short or damaged; save it again, as UTF-8");
+  };
+  if (bytes.size() % 2 != 0) throw damaged();
+  std::u16string wide;
+  for (std::size_t at = 2; at < bytes.size(); at += 2) {
+    const auto first = static_cast<unsigned char>(bytes[at]);
+    const auto second = static_cast<unsigned char>(bytes[at + 1]);
+    wide += static_cast<char16_t>(is_big_endian ? first << 8 | second : second << 8 | first);
+  }
+  try {
+    // The standard library's one converter that is not deprecated.
+    const std::u8string text = std::filesystem::path(wide).u8string();
+    return {text.begin(), text.end()};
+  } catch (const std::system_error&) {
+    throw damaged();
+  }
+}
 
 std::string read_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -20,7 +45,7 @@ std::string read_file(const std::string& path) {
   if (!file.eof()) {
     throw InputError({path}, "cannot be read: " + std::generic_category().message(errno));
   }
-  return content;
+  return decoded(std::move(content), path);
 }
 
 }  // namespace stepcast

@@ -1,10 +1,13 @@
 #include "sim/trace/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -47,6 +50,34 @@ std::error_code write_in_place(const fs::path& path, std::string_view content, b
   return {};
 }
 
+// Without this, a crash soon after the rename could leave an empty file in the old one's place.
+std::error_code flush_to_disk(const fs::path& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+  if (file < 0) return last_error();
+  // Some file systems have nothing to flush, and say so.
+  const std::error_code failure =
+      fsync(file) == 0 || errno == EINVAL ? std::error_code{} : last_error();
+  close(file);
+  return failure;
+}
+
+// Holds Ctrl-C and its like back from this thread, so that they leave no draft behind.
+class Uninterrupted {
+ public:
+  Uninterrupted() {
+    sigset_t endings{};
+    sigemptyset(&endings);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&endings, signal);
+    pthread_sigmask(SIG_BLOCK, &endings, &before_);
+  }
+  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+
+ private:
+  sigset_t before_{};
+};
+
 // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
 bool is_special(const std::string& path) {
   std::error_code ignored;
@@ -82,7 +113,7 @@ std::string decompressed(std::string& gzip, const std::string& path) {
 
 std::string read_maybe_gzip(const std::string& path) {
   std::string bytes = read_file(path);
-  if (bytes.starts_with("\x1F\x8B")) return decompressed(bytes, path);
+  if (bytes.starts_with("\x1F\x8B")) return decoded(decompressed(bytes, path), path);
   return bytes;
 }
 
@@ -95,10 +126,14 @@ void write_file(const std::string& path, std::string_view content) {
 
   const fs::path target = resolved(path);
   const fs::path draft = draft_beside(target);
+  const Uninterrupted until_done;
+  std::error_code ignored;
   std::error_code failure = write_in_place(draft, content, compress);
+  if (!failure) failure = flush_to_disk(draft);
+  if (const fs::file_status old = fs::status(target, ignored); fs::is_regular_file(old))
+    fs::permissions(draft, old.permissions(), ignored);
   if (!failure) fs::rename(draft, target, failure);
   if (!failure) return;
-  std::error_code ignored;
   fs::remove(draft, ignored);
   fail_to_write(path, failure);
 }

@@ -5,7 +5,7 @@
 
 namespace stepcast {
 
-// The file's content, decompressed if it is gzip.
+// The file's content, decompressed if it is gzip, and decoded as read_file does.
 std::string read_maybe_gzip(const std::string& path);
 
 // Replaces the file all at once, or leaves it as it was. A name that ends in .gz is compressed.

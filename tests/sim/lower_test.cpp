@@ -50,6 +50,11 @@ TEST_CASE("recomputation with no repeat to work on says so") {
   CHECK(lowered(head + "[{residual: [{repeat: 2, layers: [{linear: 8}]}]}]").notes.empty());
 }
 
+TEST_CASE("a transfer for an experiment on the CPU says that it changes nothing") {
+  CHECK(lowered("experiment: {kind: add, device: cpu, transfer: true}").notes.size() == 1);
+  CHECK(lowered("experiment: {kind: add, transfer: true}").notes.empty());
+}
+
 TEST_CASE("any drawn workload lowers to a sound program") {
   for (std::uint32_t index = 0; index < 30; ++index) {
     CAPTURE(index);

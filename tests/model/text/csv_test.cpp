@@ -22,7 +22,7 @@ std::string error_in(std::string_view csv) {
 TEST_CASE("a table reads the same however a spreadsheet has saved it") {
   for (const char* csv :
        {"op,n\nadd,1\nsum,2\n", "op,n\nadd,1\nsum,2", "op;n\nadd;1\nsum;2\n",
-        "op\tn\nadd\t1\nsum\t2\n", "op|n\nadd|1\nsum|2\n", "\xEF\xBB\xBFop,n\r\nadd,1\r\nsum,2\r\n",
+        "op\tn\nadd\t1\nsum\t2\n", "op|n\nadd|1\nsum|2\n", "op,n\r\nadd,1\r\nsum,2\r\n",
         "op,n\radd,1\rsum,2\r", " Op , N \n add , 1 \n sum , 2 \n",
         "\"op\",\"n\"\n\"add\",\"1\"\nsum,2", "op,n,,\n\nadd,1,,\n,,,\nsum,2\n\n",
         "Top ops, by time\n\nop,n\nadd,1\nsum,2", "# op,m\nop,n\nadd,1\n# relu,3\nsum,2\n"}) {

@@ -70,6 +70,19 @@ TEST_CASE_METHOD(TemporaryFolder, "a write that fails half way leaves the old fi
   CHECK(file_count() == 1);
 }
 
+TEST_CASE_METHOD(TemporaryFolder, "a file that is replaced keeps its permissions") {
+  using std::filesystem::perms;
+  std::filesystem::permissions(write("a", "old"), perms::owner_read | perms::owner_write);
+  write_file(path("a"), "new");
+  CHECK(std::filesystem::status(path("a")).permissions() ==
+        (perms::owner_read | perms::owner_write));
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "compressed UTF-16 is decoded too") {
+  write_file(path("a.gz"), std::string("\xFF\xFE\xB5\0s\0", 6));
+  CHECK(read_maybe_gzip(path("a.gz")) == "\u00b5s");
+}
+
 TEST_CASE_METHOD(TemporaryFolder, "writing through a link changes its target") {
   std::filesystem::create_symlink(write("target", "old"), path("link"));
   write_file(path("link"), "new");

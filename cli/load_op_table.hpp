@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/ops/op_table.hpp"
+
+namespace stepcast {
+
+// Warns of the columns that it does not read, since one may be a misspelt size.
+OpTable load_op_table(const std::string& path);
+
+}  // namespace stepcast
