@@ -7,10 +7,11 @@
 #include "cli/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "model/statistics.hpp"
+#include "model/text/counted.hpp"
+#include "model/text/printable.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/import/capture_trace.hpp"
 #include "sim/import/summary.hpp"
-#include "sim/import/text.hpp"
 #include "sim/lift/typical_step.hpp"
 
 namespace stepcast {

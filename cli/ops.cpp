@@ -95,7 +95,9 @@ void print_json(const Costed& costed, const Gpu& gpu) {
 void run_ops(const Arguments& arguments) {
   const std::string& path = arguments.inputs.front();
   const Gpu gpu = overridden(default_machine(), arguments.overrides).gpu;
-  const Costed costed = cost_rows(load_op_table(path).rows, gpu);
+  const OpTable table = load_op_table(path);
+  if (table.rows.empty()) throw InputError({path}, "it has a header, and no rows below it");
+  const Costed costed = cost_rows(table.rows, gpu);
   if (arguments.json) {
     print_json(costed, gpu);
   } else {

@@ -4,13 +4,15 @@
 
 #include <cstdio>
 
+#include "model/text/printable.hpp"
+
 namespace stepcast {
 namespace {
 
 enum ExitStatus { done = 0, check_failed = 1, bad_input = 2, unavailable = 3, internal_error = 70 };
 
 int report(const char* prefix, const char* message, ExitStatus status) {
-  fmt::print(stderr, "{}{}\n", prefix, message);
+  fmt::print(stderr, "{}{}\n", prefix, printable_lines(message));
   return status;
 }
 

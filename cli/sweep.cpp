@@ -117,6 +117,10 @@ void print_table(const Rows& rows, const Arguments& arguments) {
 
 void print_csv_line(Cells cells) {
   for (std::string& cell : cells) {
+    // A spreadsheet would run it as a formula. A saving may be a negative number.
+    if (cell.find_first_of("=+-@") == 0 &&
+        cell.find_first_not_of("-.0123456789") != std::string::npos)
+      cell.insert(0, 1, '\'');
     if (cell.find_first_of(",\"\r\n") == std::string::npos) continue;
     std::string quoted = "\"";
     for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);

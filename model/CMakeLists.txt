@@ -56,6 +56,7 @@ stepcast_library(model
   text/csv.cpp
   text/document.cpp
   text/parse_yaml.cpp
+  text/printable.cpp
   text/quantity_text.cpp
   text/read_file.cpp
   text/suggest.cpp

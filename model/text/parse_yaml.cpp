@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "model/text/document.hpp"
+#include "model/text/printable.hpp"
 #include "model/text/read_file.hpp"
 
 namespace stepcast {
@@ -103,7 +104,7 @@ class Converter {
 
     if (yaml.IsScalar()) {
       node.kind = Node::Kind::scalar;
-      node.text = yaml.Scalar();
+      node.text = printable_lines(yaml.Scalar());
     } else if (yaml.IsSequence()) {
       node.kind = Node::Kind::list;
       for (const auto& item : yaml) node.children.push_back(convert(item, node.key, at, depth + 1));
@@ -120,7 +121,7 @@ class Converter {
     for (const auto& entry : yaml) {
       const Location at = locate(source_, entry.first.Mark());
       if (!entry.first.IsScalar()) throw InputError(at, "a key must be a plain word");
-      const std::string key = normalized(entry.first.Scalar());
+      const std::string key = normalized(printable(entry.first.Scalar()));
       const auto [first, is_new] = first_lines.emplace(key, at.line);
       if (!is_new) {
         throw InputError(

@@ -97,7 +97,7 @@ Q parse_quantity(std::string_view text, std::string_view what, const Location& a
   double number = 0;
   const auto [number_end, failure] = std::from_chars(text.begin(), text.end(), number);
   if (failure != std::errc{} || !std::isfinite(number)) throw error("is not a finite number");
-  if (number < 0) throw error("is negative");
+  if (std::signbit(number)) throw error("is negative");
 
   std::string unit(number_end, text.end());
   if (unit.starts_with(',')) throw error("has a comma in its number");

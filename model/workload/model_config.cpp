@@ -84,7 +84,7 @@ ModelType read_type(const Config& config) {
   if (culprit == nullptr) culprit = classes;
   if (culprit == nullptr) culprit = config.find("vocab_size");
   const std::string kind =
-      node != nullptr ? fmt::format("model_type {}", node->text) : "no model_type";
+      node != nullptr ? fmt::format("model_type {}", node->text) : "a config with no model_type";
   throw InputError(culprit->at,
                    fmt::format("stepcast cannot model {}; it takes {}",
                                named != nullptr ? fmt::format("{} ({})", named->text, kind) : kind,

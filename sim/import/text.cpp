@@ -6,10 +6,10 @@
 #include <bit>
 #include <optional>
 
+#include "model/text/printable.hpp"
+
 namespace stepcast {
 namespace {
-
-bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }
 
 // The backslashes of C:\temp\new.py would all pass for escapes.
 bool starts_with_bare_drive(std::string_view text) {
@@ -39,17 +39,6 @@ std::string valid_utf8(std::string_view bytes, FaultSet& faults) {
 }
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char c : text) {
-    // U+0080 to U+009F are control characters too.
-    const bool ends_wide_control = shown.ends_with('\xC2') && static_cast<unsigned char>(c) < 0xA0;
-    if (ends_wide_control) shown.pop_back();
-    shown += is_control(c) || ends_wide_control ? ' ' : c;
-  }
-  return shown;
-}
 
 std::string as_utf8(std::string_view bytes, FaultSet& faults) {
   if (std::ranges::any_of(bytes, is_control)) faults.add(Fault::control_character);

@@ -8,9 +8,6 @@
 
 namespace stepcast {
 
-// With a space for each control character, which could command a terminal. The text is UTF-8.
-std::string printable(std::string_view text);
-
 // Printable UTF-8, with U+FFFD for each byte that is not part of a character.
 std::string as_utf8(std::string_view bytes, FaultSet& faults);
 

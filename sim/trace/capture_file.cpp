@@ -12,7 +12,7 @@ namespace {
 
 KernelBlocks read_blocks(const JsonValue& json) {
   constexpr int most_sms = 1 << 16;
-  KernelBlocks kernel{.name = std::string(json["name"].text())};
+  KernelBlocks kernel{.name = json["name"].text()};
   for (const JsonValue& stored : json["spans_ns"].items()) {
     const std::vector<JsonValue> parts = stored.items();
     if (parts.size() != 3) stored.fail("is not an SM, a start and an end");
@@ -69,7 +69,7 @@ std::string write_run(const Scenario& scenario, const Timeline& timeline,
 Measurement read_measurement(const JsonValue& json) {
   // A run that diverged has a loss that JSON cannot hold.
   const auto loss = [&](const char* key) { return json[key].is_null() ? NAN : json[key].number(); };
-  Measurement measurement{.software = std::string(json["software"].text()),
+  Measurement measurement{.software = json["software"].text(),
                           .first_loss = loss("first_loss"),
                           .last_loss = loss("last_loss"),
                           .steps_trained = json["steps_trained"].integer<std::int64_t>()};
@@ -126,7 +126,7 @@ SavedRun read_saved_run(const std::string& text, const std::string& file) {
   }
   require_format(*own, "capture", capture_format_version);
 
-  const auto embedded = [&](const char* key) { return std::string((*own)[key].text()); };
+  const auto embedded = [&](const char* key) { return (*own)[key].lines(); };
   SavedRun run{
       .scenario = {
           .workload = parse_workload(embedded("workload"), file + " (its workload)"),

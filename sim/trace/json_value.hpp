@@ -10,6 +10,7 @@
 
 #include "model/enum_names.hpp"
 #include "model/error.hpp"
+#include "model/text/printable.hpp"
 
 namespace stepcast {
 
@@ -43,7 +44,8 @@ class JsonValue {
     return items;
   }
 
-  std::string_view text() const { return get<std::string_view>("text"); }
+  std::string text() const { return printable(get<std::string_view>("text")); }
+  std::string lines() const { return printable_lines(get<std::string_view>("text")); }
   bool flag() const { return get<bool>("true or false"); }
   double number() const { return get<double>("a number"); }
   bool is_object() const { return element_.is_object(); }

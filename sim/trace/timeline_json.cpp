@@ -176,7 +176,7 @@ Timeline read_timeline(const JsonValue& trace_events, const JsonValue& layout,
                        const Program& program) {
   Timeline timeline;
   for (const JsonValue& lane : layout["lanes"].items()) {
-    timeline.lanes.push_back({std::string(lane["name"].text()), lane["on_gpu"].flag()});
+    timeline.lanes.push_back({lane["name"].text(), lane["on_gpu"].flag()});
   }
   read_steps(layout, timeline);
   for (const JsonValue& json : trace_events.items()) {

@@ -41,7 +41,7 @@ Seconds read_time(const JsonValue& json) {
 Trial read_trial(const JsonValue& json, const std::string& file) {
   Trial trial;
   trial.name = json["name"].text();
-  trial.workload = parse_workload(std::string(json["workload"].text()),
+  trial.workload = parse_workload(json["workload"].lines(),
                                   fmt::format("{} (its workload {})", file, trial.name));
   if (const auto skipped = json.find("skipped")) {
     trial.skipped = skipped->text();
@@ -51,7 +51,7 @@ Trial read_trial(const JsonValue& json, const std::string& file) {
   for (const JsonValue& kernel : json["kernels_ns"].items()) {
     const std::vector<JsonValue> parts = kernel.items();
     if (parts.size() != 2) kernel.fail("is not a name and a time");
-    trial.kernels[std::string(parts[0].text())] = read_time(parts[1]);
+    trial.kernels[parts[0].text()] = read_time(parts[1]);
   }
   return trial;
 }
@@ -81,8 +81,7 @@ Trials read_trials(const std::string& text, const std::string& file) {
 
   Trials trials;
   trials.software = root["software"].text();
-  trials.machine =
-      read_machine(parse_document(std::string(root["machine"].text()), file + " (its machine)"));
+  trials.machine = read_machine(parse_document(root["machine"].lines(), file + " (its machine)"));
   for (const JsonValue& trial : root["trials"].items())
     trials.trials.push_back(read_trial(trial, file));
   return trials;

@@ -22,6 +22,18 @@ struct Costing : TemporaryFolder {
   }
 };
 
+TEST_CASE_METHOD(Costing,
+                 "a table with no rows is refused, and a column that is not read is named") {
+  CHECK_THAT(ops("op,dtype,n\n").err, ContainsSubstring("no rows"));
+  const Finished outcome = ops("op,dtype,n,batch\nadd,fp32,8,2\n");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, ContainsSubstring("not read: \"batch\""));
+}
+
+TEST_CASE_METHOD(Costing, "an error shows no control character of its file") {
+  CHECK_THAT(ops("op,dtype,n\n\x1b[2J,fp32,8\n").err, ContainsSubstring("unknown op \" [2J\""));
+}
+
 TEST_CASE_METHOD(Costing, "ops --json gives each row in order, with its limiter and its range") {
   const Finished outcome = ops(two_rows, {"--json"});
   CHECK(outcome.text("/gpu") == "Round GPU");

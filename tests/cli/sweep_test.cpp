@@ -36,6 +36,11 @@ TEST_CASE("a sweep's table names its machines, and explains a row in a footnote"
                               ContainsSubstring("[1] --gpu h10: error: no such preset"));
 }
 
+TEST_CASE("a cell of a sweep's CSV that a spreadsheet would run is marked as text") {
+  const Finished outcome = sweep({"--vary", "batch=64,@SUM(A1),-5", "--csv"});
+  CHECK_THAT(outcome.out, ContainsSubstring("\n'@SUM(A1),") && ContainsSubstring("\n-5,"));
+}
+
 TEST_CASE("a sweep's CSV has a line for each row, with commas and quotes escaped") {
   const Finished outcome = sweep({"--vary", "layers=[relu, gelu],[rleu]", "--csv"});
   CHECK_THAT(

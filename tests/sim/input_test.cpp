@@ -31,6 +31,13 @@ TEST_CASE("a capture runs on the machine that it was recorded on, even after a b
   CHECK(input.matches_capture());
 }
 
+TEST_CASE("a capture's names lose what could command a terminal") {
+  Capture capture = small_capture();
+  capture.measurement.timeline.lanes.front().name = "\x1b[2Jmain\n";
+  const Capture read = open_text(write_capture(capture)).capture.value_or(Capture{});
+  CHECK(read.measurement.timeline.lanes.at(0).name == " [2Jmain ");
+}
+
 TEST_CASE("a capture keeps its own program when only the machine changes") {
   Capture capture = small_capture();
   capture.scenario.program.cycle.front().name = "as an older version lowered it";

@@ -37,6 +37,10 @@ TEST_CASE("a document may be saved as Windows saves it") {
   }
 }
 
+TEST_CASE("a value keeps its line breaks, and no other control character") {
+  CHECK(parse(R"(name: "a\e[2J\nb\u009b")").require("name", "").text == "a [2J\nb ");
+}
+
 TEST_CASE("no-break spaces are spaces, and a carriage return ends a line") {
   const Node inner = parse("a:\r\u00a0\u00a0n:\u00a04\r").require("a", "").require("n", "");
   CHECK(inner.text == "4");

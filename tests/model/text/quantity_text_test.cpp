@@ -55,6 +55,7 @@ TEST_CASE("a comma in a number is refused, since it could mean two things") {
 
 TEST_CASE("a quantity is finite and not negative") {
   CHECK_THAT(error_in<Seconds>("-1 ms"), ContainsSubstring("is negative"));
+  CHECK_THAT(error_in<Seconds>("-0 ms"), ContainsSubstring("is negative"));
   CHECK_THAT(error_in<Bytes>("1e300 TB"), ContainsSubstring("is too large"));
   for (const char* text : {"", "fast", "nan ms", "inf ms"}) {
     CHECK_THAT(error_in<Seconds>(text), ContainsSubstring("is not a finite number"));
