@@ -7,6 +7,7 @@ option(STEPCAST_GUI "Build stepcast-gui" ON)
 option(STEPCAST_TESTS "Build the tests and the benchmark" ON)
 option(STEPCAST_WERROR "Treat warnings as errors" OFF)
 option(STEPCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(STEPCAST_FUZZ "Build the fuzzers; needs Clang and STEPCAST_SANITIZE" OFF)
 
 # The install rules look up the libraries that the folders find.
 set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)

@@ -19,10 +19,17 @@ add_test(NAME "the library's example forecasts a step" COMMAND library-example)
 set_tests_properties("the library's example forecasts a step" PROPERTIES
   PASS_REGULAR_EXPRESSION "h100: [0-9.]+ ms a step")
 
+# Its fits take minutes under the sanitizers.
+if(TARGET stepcast-gui AND NOT STEPCAST_SANITIZE)
+  add_test(NAME "the manual's commands run, and its links lead somewhere"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/try-manual $<TARGET_FILE:stepcast>)
+endif()
+
 add_subdirectory(reference)
 add_subdirectory(model)
 add_subdirectory(sim)
 add_subdirectory(cli)
+add_subdirectory(fuzz)
 if(TARGET stepcast_backend)
   add_subdirectory(backend)
 endif()
