@@ -14,7 +14,9 @@ stepcast_library(backend
   ${CMAKE_CURRENT_BINARY_DIR}/fused_library.cpp
   actions.cpp
   buffers.cpp
+  calibrate/probe_cpu.cpp
   calibrate/probe_gpu.cpp
+  calibrate/probe_host.cpp
   calibrate/sweep.cpp
   calibrate/take_readings.cpp
   calibrate/time_ops.cpp
@@ -50,8 +52,6 @@ stepcast_library(backend
   marks.cpp
   measure.cpp
   op_stream.cpp
-  probe_cpu.cpp
-  probe_host.cpp
   tensor_list.cpp
   trace/assemble.cpp
   trace/tracer.cpp)

@@ -9,6 +9,7 @@
 #include "backend/cuda/check.hpp"
 #include "backend/dataset.hpp"
 #include "backend/executor.hpp"
+#include "backend/trace/assemble.hpp"
 #include "backend/trace/tracer.hpp"
 #include "sim/analysis/infer_waits.hpp"
 
@@ -141,7 +142,7 @@ Bytes free_memory() {
 }
 
 Measurement run_passes(Executor& executor, const Scenario& scenario, const MeasureOptions& options,
-                       const Progress& progress) {
+                       const Announce& announce) {
   const Program& program = scenario.program;
   executor.run_step();
   Measurement measurement{.compilation = executor.actions().stream(0).compilation(),
@@ -149,15 +150,15 @@ Measurement run_passes(Executor& executor, const Scenario& scenario, const Measu
   while (executor.steps_run() % program.steps_per_cycle != 0 && !executor.stopped())
     executor.run_step();
 
-  progress("running with no profiler");
+  announce("running with no profiler");
   const Seconds cycle = warm_up(executor, options.duration);
   measurement.step_times = time_steps(executor, program.steps_per_cycle, cycle, options.duration);
 
-  progress("running under CUPTI");
+  announce("running under CUPTI");
   try {
     measurement.timeline = trace_steps(executor, scenario, cycles_in(options.duration / 2, cycle));
   } catch (const TraceError& error) {
-    progress(
+    announce(
         fmt::format("warning: no timeline, since CUPTI failed ({}); is another profiler running?",
                     error.what()));
   }
@@ -196,10 +197,10 @@ std::optional<int> steps_run_after_injected_nan(Executor& executor, const Progra
 
 // The context, and the libraries' code, stay when the executor goes. What it frees was the run's.
 Measurement measure(const Scenario& scenario, const Device& device, const MeasureOptions& options,
-                    const Progress& progress) {
-  progress("making the data, the weights and the kernels");
+                    const Announce& announce) {
+  announce("making the data, the weights and the kernels");
   auto executor = std::make_unique<Executor>(scenario.program, scenario.workload.seed, device);
-  Measurement measurement = run_passes(*executor, scenario, options, progress);
+  Measurement measurement = run_passes(*executor, scenario, options, announce);
   measurement.software = device.software;
   const Bytes free_while_running = free_memory();
   executor.reset();

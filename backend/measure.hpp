@@ -9,7 +9,7 @@
 namespace stepcast {
 
 // Is told what is going on, a line at a time.
-using Progress = std::function<void(std::string_view)>;
+using Announce = std::function<void(std::string_view)>;
 
 struct MeasureOptions {
   Seconds duration{1};  // of the warm-up, and of the timed pass
@@ -19,7 +19,7 @@ struct MeasureOptions {
 // Trains with the scenario's program: a warm-up and a timed pass with no profiler, and then a
 // shorter pass under CUPTI. Last, any NaN check is tried on an injected NaN.
 Measurement measure(const Scenario& scenario, const Device& device, const MeasureOptions& options,
-                    const Progress& progress);
+                    const Announce& announce);
 
 // Fills the last layer's weights with NaN, after the work that is queued. Then runs until the
 // program stops itself, and returns how many steps updated the weights; nothing if it does not

@@ -50,12 +50,10 @@ std::vector<Chunk> chunks_of(const Clip& work) {
   return chunks;
 }
 
-// A capture may hold any Op.
 bool has_kernel(const Op& op) {
   const auto* attention = std::get_if<Attention>(&op.work);
   if (attention == nullptr) return op.dtype != DType::fp16 && op.dtype != DType::fp8;
-  return op.dtype == DType::bf16 && attention->head_size <= largest_tiled_head &&
-         attention->head_size % tiled_head_multiple == 0;
+  return op.dtype == DType::bf16 && has_tiled_head(*attention);
 }
 
 }  // namespace

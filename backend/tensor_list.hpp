@@ -17,8 +17,9 @@ class TensorList {
 
   const TensorTable& table() const { return table_; }
 
-  // From now on, each launch records its blocks. Waits for the GPU, and returns the last launch's.
+  // From now on, each launch records its blocks.
   void record_blocks();
+  // Waits for the GPU, and returns the last launch's.
   std::vector<BlockSpan> recorded_blocks() const;
 
  private:

@@ -130,7 +130,7 @@ void time_zooms(Desk& few, Desk& many) {
 }
 
 void time_plots(Desk& few, Desk& many) {
-  for (const View view : {View::roofline, View::errors}) {
+  for (const View view : {View::roofline, View::versus}) {
     for (Desk* desk : {&few, &many}) {
       desk->views.shown = view;
       set_up(*desk, 1, Extra::all);

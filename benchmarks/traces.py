@@ -134,13 +134,13 @@ def main() -> None:
                 f"  {compared:16}  {shown}".rstrip()
             )
 
-    checks = {
-        f"at least {LEAST_SPEED_UP}x as fast as json.load": all(
-            ratio >= LEAST_SPEED_UP for ratio in speed_ups
-        ),
-        "linear in the file's size": paces[-1] <= MOST_SLOWING * paces[0],
-        f"under {MOST_MEMORY:.0%} of the largest file in memory": memory < MOST_MEMORY,
-    }
+    checks = {f"under {MOST_MEMORY:.0%} of the largest file in memory": memory < MOST_MEMORY}
+    if speed_ups:
+        checks[f"at least {LEAST_SPEED_UP}x as fast as json.load"] = (
+            min(speed_ups) >= LEAST_SPEED_UP
+        )
+    if len(paces) > 1:
+        checks["linear in the file's size"] = paces[-1] <= MOST_SLOWING * paces[0]
     for claim, holds in checks.items():
         print("ok   " if holds else "SHORT", claim)
     sys.exit(0 if all(checks.values()) else 1)

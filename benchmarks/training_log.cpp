@@ -10,6 +10,7 @@
 
 #include "backend/executor.hpp"
 #include "sim/input.hpp"
+#include "sim/lower.hpp"
 #include "sim/trace/files.hpp"
 
 namespace stepcast {
@@ -22,7 +23,8 @@ void save(const std::filesystem::path& file, std::span<const float> values) {
 
 void log_training(const std::filesystem::path& folder, int steps, const Scenario& scenario) {
   const TrainingStep step = expand(scenario.workload);
-  Executor executor(scenario.program, scenario.workload.seed, open_device());
+  const Program program = lower(scenario.workload);  // a program from a file is never executed
+  Executor executor(program, scenario.workload.seed, open_device());
   const Buffers& buffers = executor.buffers();
   for (std::size_t i = 0; i < step.trainables.size(); ++i)
     save(folder / fmt::format("weights.{}", i), buffers.read(step.trainables[i].weights));

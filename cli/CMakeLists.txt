@@ -3,25 +3,26 @@ find_package(CLI11 REQUIRED)
 stepcast_library(cli
   advise.cpp
   arguments.cpp
-  block_chart.cpp
   calibrate_from.cpp
   compare.cpp
   compare_against.cpp
+  executable_folder.cpp
   flag_values.cpp
-  forecast_report.cpp
   inspect.cpp
   load_op_table.cpp
   ops.cpp
   predict.cpp
   predict_trace.cpp
-  progress_bar.cpp
-  report.cpp
+  report/block_chart.cpp
+  report/forecast.cpp
+  report/progress_bar.cpp
+  report/report.cpp
+  report/table.cpp
+  report/text_timeline.cpp
+  report/training.cpp
   run_main.cpp
   saved_calibration.cpp
   sweep.cpp
-  table.cpp
-  text_timeline.cpp
-  training_report.cpp
   validate_from.cpp)
 target_link_libraries(stepcast_cli PUBLIC stepcast::sim PRIVATE CLI11::CLI11)
 # Reading a command line takes no time, and optimising CLI11 does.

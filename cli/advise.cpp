@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "sim/what_if/advice.hpp"
 #include "sim/what_if/training_notes.hpp"
@@ -14,14 +14,6 @@ namespace stepcast {
 namespace {
 
 bool is_worth_making(const Advice& advice) { return advice.worth <= Worth::pays_together; }
-
-std::string options_text(const Effect& effect) {
-  std::vector<std::string> flags;
-  flags.reserve(effect.settings.size());
-  for (const auto& [key, value] : effect.settings)
-    flags.push_back(fmt::format("--set {}={}", key, value));
-  return fmt::format("{}", fmt::join(flags, " "));
-}
 
 std::vector<std::string> all_notes(const Subject& subject, const Forecast& forecast) {
   std::vector<std::string> notes = notes_on(subject, forecast);
@@ -41,8 +33,7 @@ void print_heading(const Subject& subject, const Forecast& forecast) {
     fmt::print("\n");
   }
   const Prediction& prediction = forecast.prediction;
-  fmt::print("A step takes {} (likely {}).\n", to_text(prediction.breakdown.step),
-             range_text(prediction.step_low, prediction.step_high));
+  fmt::print("A step takes {}.\n", likely_step(prediction));
   print_paragraph(verdict(prediction.breakdown));
   for (const std::string& note : all_notes(subject, forecast)) print_paragraph(note);
 }
@@ -88,10 +79,10 @@ void print_details(const std::string& title, const Advice& advice, const Plan& p
   fmt::print("\n{}\n", title);
   print_labelled("   Evidence  ", advice.effect.evidence);
   std::string_view label = "PyTorch";
-  for (const auto line : std::views::split(advice.remedy->code, '\n'))
-    fmt::print("   {:<10}{}\n", std::exchange(label, ""),
-               std::string_view(line.begin(), line.end()));
-  if (!advice.effect.settings.empty()) print_labelled("   Workload  ", options_text(advice.effect));
+  for (const std::string_view line : lines_of(advice.remedy->code))
+    fmt::print("   {:<10}{}\n", std::exchange(label, ""), line);
+  if (!advice.effect.settings.empty())
+    print_labelled("   Workload  ", as_flags(advice.effect.settings));
   print_labelled("   Alters    ", advice.remedy->alters);
   if (plan.best.size() > 1 || !advice.adds_to_best)
     print_labelled("   Together  ", place_in_best(advice));
@@ -154,7 +145,7 @@ void write_advice(JsonWriter& json, const Advice& advice) {
   write_saving(json, advice.saving);
   if (advice.adds_to_best) write_microseconds(json, "adds_to_best_us", *advice.adds_to_best);
   json.member("pytorch", advice.remedy->code);
-  if (!advice.effect.settings.empty()) json.member("options", options_text(advice.effect));
+  if (!advice.effect.settings.empty()) json.member("options", as_flags(advice.effect.settings));
   json.member("alters", advice.remedy->alters);
 }
 
@@ -167,9 +158,8 @@ void print_json(const Subject& subject, const Plan& plan) {
     write_step_range(json, forecast.prediction.step_low, forecast.prediction.step_high);
     write_effects(json, forecast.effects);
     write_texts(json, "notes", all_notes(subject, forecast));
-    json.key("advice").array([&] {
-      for (const Advice& advice : plan.advice) json.object([&] { write_advice(json, advice); });
-    });
+    write_objects(json, "advice", plan.advice,
+                  [&](const Advice& advice) { write_advice(json, advice); });
     json.key("best").object([&] {
       write_words(json, "changes", plan.best);
       write_microseconds(json, "step_us", plan.best_step.step);

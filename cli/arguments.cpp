@@ -47,6 +47,7 @@ class Parser {
       const std::string command = given.empty() ? "stepcast" : "stepcast " + given[0]->get_name();
       throw InputError({command}, fmt::format("{}; see \"{} --help\"", error.what(), command));
     }
+    arguments_.program = argv[0];
     read_flag_values(texts_, arguments_);
     return arguments_;
   }
@@ -166,14 +167,14 @@ class Parser {
     add_what_if(command, "Train it with a change", workload_changes);
     command.add_option("-o,--output", arguments_.output, "Save the capture; .gz compresses it")
         ->type_name("FILE");
-    add_duration(command, "1s");
+    add_duration(command, Verb::measure);
     add_blocks(command, "Record the SM and the times of each block of multi-tensor kernels");
   }
 
-  void add_duration(CLI::App& command, const char* usual) {
+  void add_duration(CLI::App& command, Verb verb) {
     command.add_option("--duration", texts_.duration, "How long to warm up, and then to time")
         ->type_name("TIME")
-        ->default_str(usual);
+        ->default_str(usual_duration(verb));
   }
 
   void add_blocks(CLI::App& command, const char* meaning) {
@@ -209,7 +210,7 @@ class Parser {
     command.add_option("--from", arguments_.from, "Judge saved results again, with no GPU")
         ->type_name("FILE")
         ->excludes(inputs, random, captures);
-    add_duration(command, "0.4s");
+    add_duration(command, Verb::validate);
     command.add_flag("--json", arguments_.json, "Print one JSON object");
   }
 
@@ -259,7 +260,7 @@ class Parser {
         "Workloads, traces, captures, scenarios or lessons; none opens the examples");
     add_what_if(command, "Open them with a change");
     add("--against", arguments_.against, "FILE", "Lay a capture or a later trace over them");
-    add("--view", gui.view, "VIEW", "Show kernels, roofline, errors, sweep, blocks or memory");
+    add("--view", gui.view, "VIEW", "Show kernels, roofline, versus, sweep, blocks or memory");
     add("--select", gui.select, "PATTERN", "Select the longest kernel that matches");
     auto* lesson = add("--lesson", gui.lesson, "NAME|FILE", "Open a lesson");
     add("--lesson-step", gui.lesson_step, "N", "Open it at this step, answered")

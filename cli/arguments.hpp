@@ -37,6 +37,7 @@ struct GuiFlags {
 
 // The command line. All three executables read the same one.
 struct Arguments {
+  std::string program;  // as it was started
   Verb verb{};
   std::vector<std::string> inputs;
   Overrides overrides;

@@ -4,7 +4,7 @@
 
 #include "backend/calibrate/take_readings.hpp"
 #include "cli/commands.hpp"
-#include "cli/progress_bar.hpp"
+#include "cli/report/progress_bar.hpp"
 #include "cli/saved_calibration.hpp"
 #include "sim/trace/files.hpp"
 

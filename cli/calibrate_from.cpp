@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/load_op_table.hpp"
-#include "cli/progress_bar.hpp"
-#include "cli/report.hpp"
+#include "cli/report/progress_bar.hpp"
+#include "cli/report/report.hpp"
 #include "model/machine/machine_file.hpp"
 #include "sim/trace/files.hpp"
 

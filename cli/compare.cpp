@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "cli/block_chart.hpp"
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
-#include "cli/text_timeline.hpp"
+#include "cli/report/block_chart.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
+#include "cli/report/text_timeline.hpp"
 #include "model/text/counted.hpp"
 #include "model/workload/throughput.hpp"
 #include "sim/analysis/comparison.hpp"
@@ -33,9 +33,7 @@ void print_headline(const Input& input, const Measurement& measurement,
     table.add({"Loss", fmt::format("{:.4g} to {:.4g} over {} steps", measurement.first_loss,
                                    measurement.last_loss, measurement.steps_trained)});
   table.add({});
-  table.add(
-      {"Predicted", fmt::format("{} (likely {} to {})", to_text(prediction.breakdown.step),
-                                to_text(prediction.step_low), to_text(prediction.step_high))});
+  table.add({"Predicted", likely_step(prediction)});
   table.add({"Measured",
              fmt::format("{} (median with no profiler; 80% of {} samples from {} to {})",
                          to_text(comparison.measured.median), measurement.step_times.size(),
@@ -88,17 +86,8 @@ void print_pairs(const Comparison& comparison, bool all) {
                                                     : "unpaired"});
   }
   table.print();
-  if (shown < pairs.size()) fmt::print("  and {} more; --all lists them\n", pairs.size() - shown);
+  print_rest(pairs.size(), all);
   fmt::print("The kernels are off by {}, weighted by time.\n", to_text(comparison.kernel_error));
-}
-
-void write_pair(JsonWriter& json, const Pair& pair) {
-  json.object([&] {
-    json.member("name", pair.name);
-    json.member("kind", pair.is_kernel ? "kernel" : "copy");
-    if (pair.predicted) write_microseconds(json, "predicted_us", *pair.predicted);
-    if (pair.measured) write_microseconds(json, "measured_us", *pair.measured);
-  });
 }
 
 void print_json(const Input& input, const Measurement& measurement, const Forecast& forecast,
@@ -126,9 +115,7 @@ void print_json(const Input& input, const Measurement& measurement, const Foreca
     if (!comparison.traced) return;
     json.key("traced").object([&] { write_breakdown(json, *comparison.traced); });
     json.member("kernel_error", comparison.kernel_error.value);
-    json.key("pairs").array([&] {
-      for (const Pair& pair : comparison.pairs) write_pair(json, pair);
-    });
+    write_pairs(json, comparison.pairs);
   });
   fmt::print("{}", json.text());
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/lift/kernel_groups.hpp"
@@ -15,7 +15,7 @@ namespace stepcast {
 namespace {
 
 // What the changed job did.
-struct Outcome {
+struct ChangedRun {
   StepTime step;
   std::string basis;  // of the step's time
   std::string gpu;
@@ -23,7 +23,7 @@ struct Outcome {
   std::vector<std::string> notes;
 };
 
-Outcome outcome_of_trace(const std::string& path, const TraceChoice& choice) {
+ChangedRun run_of_trace(const std::string& path, const TraceChoice& choice) {
   const TracedJob job(import_trace(path, reading_bar(path)),
                       {.choice = {.device = choice.device, .steps = choice.steps}}, path);
   const Forecast forecast = job.forecast({}, {});
@@ -37,7 +37,7 @@ Outcome outcome_of_trace(const std::string& path, const TraceChoice& choice) {
           .notes = job.notes()};
 }
 
-Outcome outcome_of_capture(const std::string& path) {
+ChangedRun run_of_capture(const std::string& path) {
   const InputFile file(path);
   if (!file.capture()) {
     throw InputError(
@@ -61,10 +61,10 @@ Seconds kernel_time(const std::vector<Pair>& pairs, std::optional<Seconds> Pair:
 struct Verdict {
   Forecast before;
   Forecast after;
-  Outcome outcome;
+  ChangedRun changed;
   std::vector<Pair> pairs;
 
-  Share error() const { return {after.prediction.breakdown.step / outcome.step.median - 1}; }
+  Share error() const { return {after.prediction.breakdown.step / changed.step.median - 1}; }
 };
 
 void print_pairs(const std::vector<Pair>& pairs, bool all) {
@@ -81,25 +81,23 @@ void print_pairs(const std::vector<Pair>& pairs, bool all) {
 }
 
 void print_text(const Subject& subject, const Verdict& verdict, const Arguments& arguments) {
-  const auto& [before, after, outcome, pairs] = verdict;
+  const auto& [before, after, changed, pairs] = verdict;
   Table table("ll");
   table.add({"Before", subject.summary()});
   add_machine(table, after.machine);
   table.add({});
   table.add({"Unchanged", to_text(before.prediction.breakdown.step)});
-  table.add(
-      {"Forecast", fmt::format("{} (likely {})", to_text(after.prediction.breakdown.step),
-                               range_text(after.prediction.step_low, after.prediction.step_high))});
-  table.add({"Changed job", fmt::format("{} ({})", to_text(outcome.step.median), outcome.basis)});
+  table.add({"Forecast", likely_step(after.prediction)});
+  table.add({"Changed job", fmt::format("{} ({})", to_text(changed.step.median), changed.basis)});
   table.add({"Error", signed_percent(verdict.error())});
   table.print();
-  if (outcome.gpu != after.machine.gpu.name)
+  if (changed.gpu != after.machine.gpu.name)
     print_paragraph(
         fmt::format("The changed job ran on another GPU: {}. Add --gpu to forecast for that one.",
-                    outcome.gpu));
+                    changed.gpu));
   for (const std::string& note : notes_on(subject, after))
     print_paragraph(arguments.inputs.front() + ": " + note);
-  for (const std::string& note : outcome.notes) print_paragraph(arguments.against + ": " + note);
+  for (const std::string& note : changed.notes) print_paragraph(arguments.against + ": " + note);
   print_effects(after.effects);
   fmt::print("\n");
   print_pairs(pairs, arguments.all);
@@ -118,21 +116,13 @@ void print_json(const Verdict& verdict) {
       write_step({prediction.breakdown.step, prediction.step_low, prediction.step_high});
     });
     json.key("measured").object([&] {
-      write_step(verdict.outcome.step);
-      json.member("basis", verdict.outcome.basis);
+      write_step(verdict.changed.step);
+      json.member("basis", verdict.changed.basis);
     });
     json.member("error", verdict.error().value);
     json.member("kernel_error", kernel_error(verdict.pairs).value);
     write_effects(json, verdict.before, verdict.after);
-    json.key("pairs").array([&] {
-      for (const Pair& pair : verdict.pairs) {
-        json.object([&] {
-          json.member("name", pair.name);
-          if (pair.predicted) write_microseconds(json, "predicted_us", *pair.predicted);
-          if (pair.measured) write_microseconds(json, "measured_us", *pair.measured);
-        });
-      }
-    });
+    write_pairs(json, verdict.pairs);
   });
   fmt::print("{}", json.text());
 }
@@ -147,14 +137,14 @@ void run_compare_against(const Arguments& arguments) {
   Verdict verdict{.before = subject->forecast({}, arguments.overrides),
                   .after = subject->forecast(arguments.changes, arguments.overrides)};
   const bool against_trace = is_foreign_trace(arguments.against);
-  verdict.outcome = against_trace ? outcome_of_trace(arguments.against, arguments.trace.choice)
-                                  : outcome_of_capture(arguments.against);
+  verdict.changed = against_trace ? run_of_trace(arguments.against, arguments.trace.choice)
+                                  : run_of_capture(arguments.against);
   if (is_trace != against_trace)
-    verdict.outcome.notes.emplace_back(
+    verdict.changed.notes.emplace_back(
         "Its kernels are not the same program's, so only their totals compare.");
   verdict.pairs = pair_by_name(
       is_trace ? operator_times(verdict.after) : command_times(verdict.after.prediction.timeline),
-      verdict.outcome.times);
+      verdict.changed.times);
   arguments.json ? print_json(verdict) : print_text(*subject, verdict, arguments);
 }
 

@@ -1,10 +1,10 @@
 #include "cli/flag_values.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "model/machine/machine_file.hpp"
+#include "sim/trace/paths.hpp"
 #include "sim/what_if/scenario_file.hpp"
 
 namespace stepcast {
@@ -20,18 +20,9 @@ void read_settings(const std::vector<std::string>& texts, Arguments& arguments) 
   }
 }
 
-Seconds read_measured_step(const std::string& text) {
-  const Location at{"--measured-step " + text};
-  const auto step = parse_quantity<Seconds>(text, "the step's time", at);
-  if (step < microseconds(1) || step > Seconds{86'400})
-    throw InputError(at, "a step takes between a microsecond and a day; write e.g. 30ms");
-  return step;
-}
-
 void check_output(const Arguments& arguments) {
   for (const std::string& input : arguments.inputs) {
-    std::error_code ignored;
-    if (!std::filesystem::equivalent(input, arguments.output, ignored)) continue;
+    if (!is_same_file(input, arguments.output)) continue;
     throw InputError({"-o " + arguments.output},
                      "this would overwrite the input; choose another name");
   }
@@ -56,11 +47,12 @@ void read_flag_values(const FlagTexts& texts, Arguments& arguments) {
   read_settings(texts.settings, arguments);
   arguments.changes = parse_changes(texts.what_ifs);
   arguments.axes = parse_axes(texts.axes);
-  if (texts.measured_step) arguments.trace.measured_step = read_measured_step(*texts.measured_step);
+  if (const std::optional<std::string>& text = texts.measured_step)
+    arguments.trace.measured_step = parse_measured_step(*text, {"--measured-step " + *text});
 
-  const char* usual_duration = arguments.verb == Verb::validate ? "0.4s" : "1s";
-  arguments.duration = parse_quantity<Seconds>(
-      texts.duration.empty() ? usual_duration : texts.duration, "the duration", {"--duration"});
+  const std::string duration =
+      texts.duration.empty() ? usual_duration(arguments.verb) : texts.duration;
+  arguments.duration = parse_quantity<Seconds>(duration, "the duration", {"--duration"});
   if (!texts.max_error.empty())
     arguments.max_error = parse_quantity<Share>(texts.max_error, "the error", {"--max-error"});
 

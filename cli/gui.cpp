@@ -5,12 +5,14 @@
 #include <cmath>
 #include <sstream>
 
+#include "cli/executable_folder.hpp"
 #include "cli/run_main.hpp"
 #include "gui/look/theme.hpp"
 #include "gui/platform/screenshot.hpp"
 #include "gui/shell/shell.hpp"
 #include "gui/shell/theme_memory.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -81,7 +83,7 @@ void check_picture_path(const std::string& path, const std::vector<Opening>& ope
 
 void run_gui(const Arguments& arguments) {
   const GuiFlags& flags = arguments.gui;
-  const Surroundings surroundings = surroundings_of(executable_folder());
+  const Surroundings surroundings = surroundings_of(executable_folder(arguments.program));
   const std::filesystem::path fonts = surroundings.examples.parent_path() / "fonts";
   const std::vector<Opening> openings = openings_of(arguments, surroundings);
   if (flags.screenshot.empty()) recall_shade(surroundings.theme_file);

@@ -4,11 +4,10 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "model/statistics.hpp"
 #include "model/text/counted.hpp"
-#include "model/text/printable.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/import/capture_trace.hpp"
 #include "sim/import/summary.hpp"
@@ -46,7 +45,7 @@ std::string percent_of(Nanoseconds part, Nanoseconds whole) {
 }
 
 std::string describe(const TracedDevice& device) {
-  std::string text = device.name.empty() ? "not named in the trace" : printable(device.name);
+  std::string text = device.name.empty() ? "not named in the trace" : device.name;
   if (device.sms > 0) text += fmt::format(", {} SMs", device.sms);
   if (device.memory.value > 0) text += ", " + to_text(device.memory);
   return text;
@@ -95,11 +94,6 @@ void print_contents(const Inspection& inspection) {
   table.print();
 }
 
-void print_rest(std::size_t rows, bool all) {
-  if (const std::size_t rest = rows - shown_of(rows, all); rest > 0)
-    fmt::print("And {} more; --all lists them.\n", rest);
-}
-
 void print_steps(const TracedSteps& found, bool all) {
   if (found.steps.empty()) {
     fmt::print("\nIt has no steps, since it has no GPU work with a launch call.\n");
@@ -143,7 +137,7 @@ void print_kernels(const Inspection& inspection, bool all) {
   for (const KernelTotal& kernel : std::span(kernels).first(shown_of(kernels.size(), all))) {
     table.add({to_text(kernel.time), percent_of(kernel.time, inspection.summary.kernel_time),
                std::to_string(kernel.count),
-               brief_signature(printable(inspection.trace.timeline.names[kernel.name]))});
+               brief_signature(inspection.trace.timeline.names[kernel.name])});
   }
   fmt::print("\n");
   table.print();
@@ -152,12 +146,6 @@ void print_kernels(const Inspection& inspection, bool all) {
 
 void write_time(JsonWriter& json, std::string_view key, Nanoseconds time) {
   write_microseconds(json, key, to_seconds(time));
-}
-
-void write_objects(JsonWriter& json, std::string_view key, const auto& items, const auto& write) {
-  json.key(key).array([&] {
-    for (const auto& item : items) json.object([&] { write(item); });
-  });
 }
 
 void write_steps(JsonWriter& json, const TracedSteps& found) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "cli/executable_folder.hpp"
 #include "cli/run_main.hpp"
 
 namespace stepcast {
@@ -11,7 +12,7 @@ namespace {
 
 // The sibling takes this process's place, so its exit status and signals are the command's own.
 void hand_over(const char* sibling, char** argv, std::string_view why_missing) {
-  const std::filesystem::path path = executable_folder() / sibling;
+  const std::filesystem::path path = executable_folder(argv[0]) / sibling;
   execv(path.c_str(), argv);
   throw UnavailableError(fmt::format("cannot start {}: {}", path.string(), why_missing));
 }

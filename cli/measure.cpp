@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "backend/calibrate/probe_host.hpp"
 #include "backend/executor.hpp"
 #include "backend/local_gpu.hpp"
-#include "backend/probe_host.hpp"
 #include "cli/commands.hpp"
 #include "cli/saved_calibration.hpp"
 #include "model/machine/machine_file.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/load_op_table.hpp"
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 #include "model/machine/machine_file.hpp"
 
 namespace stepcast {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "cli/block_chart.hpp"
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
-#include "cli/text_timeline.hpp"
-#include "cli/training_report.hpp"
+#include "cli/report/block_chart.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
+#include "cli/report/text_timeline.hpp"
+#include "cli/report/training.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "sim/trace/files.hpp"
 #include "sim/what_if/forecast_file.hpp"
@@ -80,9 +80,7 @@ void print_text(const Scenario& scenario, const Forecast& before, const Forecast
   Table heading("ll");
   add_heading(heading, scenario, prediction);
   heading.print();
-  fmt::print("\nA step takes {} (likely {} to {}).\n{}\n", to_text(prediction.breakdown.step),
-             to_text(prediction.step_low), to_text(prediction.step_high),
-             verdict(prediction.breakdown));
+  fmt::print("\nA step takes {}.\n{}\n", likely_step(prediction), verdict(prediction.breakdown));
   print_throughput(after);
   for (const std::string& caveat : after.caveats) print_paragraph(caveat);
   print_notes(scenario.program, prediction, all);
@@ -114,15 +112,11 @@ void print_json(const Forecast& before, const Forecast& after, bool blocks) {
     std::ranges::copy(after.program.notes, std::back_inserter(notes));
     write_texts(json, "notes", notes);
     if (blocks) write_blocks(json, predict_blocks(after.program, after.machine.gpu));
-    json.key("kernels").array([&] {
-      for (const Kernel& kernel : kernels_of(after)) {
-        json.object([&] {
-          json.member("name", kernel.name);
-          json.member("op", kernel.op);
-          write_microseconds(json, "predicted_us", kernel.time);
-          json.member("limiter", kernel.limiter);
-        });
-      }
+    write_objects(json, "kernels", kernels_of(after), [&](const Kernel& kernel) {
+      json.member("name", kernel.name);
+      json.member("op", kernel.op);
+      write_microseconds(json, "predicted_us", kernel.time);
+      json.member("limiter", kernel.limiter);
     });
   });
   fmt::print("{}", json.text());

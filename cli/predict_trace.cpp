@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
-#include "cli/text_timeline.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
+#include "cli/report/text_timeline.hpp"
 #include "cli/trace_reading.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/analysis/totals.hpp"
@@ -40,9 +40,8 @@ void print_text(const TracedJob& job, const Forecast& before, const TraceForecas
   add_machine(heading, after.machine);
   heading.print();
   const Prediction& prediction = after.prediction;
-  fmt::print("\nWith no profiler, a step takes {} (likely {}).\n{}\n",
-             to_text(prediction.breakdown.step),
-             range_text(prediction.step_low, prediction.step_high), verdict(prediction.breakdown));
+  fmt::print("\nWith no profiler, a step takes {}.\n{}\n", likely_step(prediction),
+             verdict(prediction.breakdown));
   for (const std::string& note : notes_on(job, after)) print_paragraph(note);
   if (after.waits_for_other_ranks)
     print_paragraph(
@@ -66,19 +65,15 @@ void print_text(const TracedJob& job, const Forecast& before, const TraceForecas
 }
 
 void write_kernels(JsonWriter& json, const TraceForecast& forecast) {
-  json.key("kernels").array([&] {
-    for (const KernelGroup& group : kernel_groups(forecast)) {
-      json.object([&] {
-        json.member("name", group.op);
-        json.member("kernel", group.kernel);
-        json.member("count", group.count);
-        write_microseconds(json, "predicted_us", group.time);
-        if (!group.limit) return;
-        json.member("op", group.work);
-        write_microseconds(json, "limit_us", group.limit->time);
-        json.member("limiter", name_of(group.limit->limiter));
-      });
-    }
+  write_objects(json, "kernels", kernel_groups(forecast), [&](const KernelGroup& group) {
+    json.member("name", group.op);
+    json.member("kernel", group.kernel);
+    json.member("count", group.count);
+    write_microseconds(json, "predicted_us", group.time);
+    if (!group.limit) return;
+    json.member("op", group.work);
+    write_microseconds(json, "limit_us", group.limit->time);
+    json.member("limiter", name_of(group.limit->limiter));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <cstdio>
 
 #include "model/text/printable.hpp"
@@ -20,10 +21,12 @@ int report(const char* prefix, const char* message, ExitStatus status) {
 
 int run_main(int argc, const char* const* argv,
              const std::function<void(const Arguments&)>& command) {
+  // A file past the size limit is then an error like any other, and its draft is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  constexpr const char* output_lost = "the output cannot be written; is its disk full?";
   try {
     if (const auto arguments = parse_arguments(argc, argv)) command(*arguments);
-    if (std::fflush(stdout) != 0) throw InputError({"stepcast"}, "the output cannot be written");
-    return done;
+    return std::fflush(stdout) == 0 ? done : report("stepcast: ", output_lost, bad_input);
   } catch (const CheckFailed& failure) {
     std::fflush(stdout);
     return report("stepcast: ", failure.what(), check_failed);
@@ -34,12 +37,9 @@ int run_main(int argc, const char* const* argv,
   } catch (const std::bad_alloc&) {
     return report("stepcast: ", "this input needs more memory than the host has", bad_input);
   } catch (const std::exception& error) {
+    if (std::ferror(stdout) != 0) return report("stepcast: ", output_lost, bad_input);
     return report("stepcast: internal error: ", error.what(), internal_error);
   }
-}
-
-std::filesystem::path executable_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
 }  // namespace stepcast

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 
 #include "cli/arguments.hpp"
@@ -16,8 +15,5 @@ class CheckFailed : public std::runtime_error {
 // Reads the command line, runs `command`, and turns any error into a message and an exit status.
 int run_main(int argc, const char* const* argv,
              const std::function<void(const Arguments&)>& command);
-
-// The folder that holds the three executables. Their data is in ../share/stepcast.
-std::filesystem::path executable_folder();
 
 }  // namespace stepcast

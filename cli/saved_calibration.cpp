@@ -1,10 +1,10 @@
 #include "cli/saved_calibration.hpp"
 
 #include <cctype>
-#include <cstdlib>
 #include <filesystem>
 
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -12,18 +12,11 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path path_for(const std::string& card) {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
-  const fs::path chosen = variable("XDG_CONFIG_HOME");
-  const fs::path folder = chosen.empty() ? variable("HOME") / ".config" : chosen;
-
   std::string name = normalized(card);
   for (char& letter : name) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '-';
   }
-  return folder / "stepcast" / (name + ".yaml");
+  return config_folder() / (name + ".yaml");
 }
 
 }  // namespace

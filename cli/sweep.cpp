@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
 #include "cli/trace_reading.hpp"
 #include "model/text/counted.hpp"
 
@@ -184,9 +184,7 @@ void print_json(const Subject& subject, const Rows& rows, const std::vector<Axis
   json.object([&] {
     write_texts(json, "keys", keys_of(axes));
     write_texts(json, "notes", subject.notes());
-    json.key("rows").array([&] {
-      for (const SweepRow& row : rows) json.object([&] { write_row(json, row); });
-    });
+    write_objects(json, "rows", rows, [&](const SweepRow& row) { write_row(json, row); });
   });
   fmt::print("{}", json.text());
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "cli/progress_bar.hpp"
+#include "cli/report/progress_bar.hpp"
 #include "sim/import/import.hpp"
 
 namespace stepcast {

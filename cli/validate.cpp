@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "backend/calibrate/probe_host.hpp"
 #include "backend/local_gpu.hpp"
 #include "backend/measure.hpp"
-#include "backend/probe_host.hpp"
 #include "cli/commands.hpp"
-#include "cli/progress_bar.hpp"
-#include "cli/run_main.hpp"
+#include "cli/executable_folder.hpp"
+#include "cli/report/progress_bar.hpp"
 #include "cli/saved_calibration.hpp"
 #include "model/machine/machine_file.hpp"
 #include "model/workload/draw_workload.hpp"
@@ -24,7 +24,8 @@ std::vector<NamedWorkload> choose_workloads(const Arguments& arguments) {
   std::erase_if(settings, is_machine_setting);
   std::vector<std::string> paths = arguments.inputs;
   if (paths.empty() && arguments.random == 0)
-    paths = {(executable_folder() / "../share/stepcast/examples/suite.yaml").string()};
+    paths = {
+        (executable_folder(arguments.program) / "../share/stepcast/examples/suite.yaml").string()};
 
   std::vector<NamedWorkload> workloads;
   for (const std::string& path : paths)

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 #include "cli/run_main.hpp"
 #include "model/machine/machine_file.hpp"
 #include "sim/trace/files.hpp"

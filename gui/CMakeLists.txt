@@ -5,9 +5,9 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(PNG REQUIRED)
 
 stepcast_library(gui
-  look/box.cpp
   look/palette.cpp
   look/slider.cpp
+  look/swatch_box.cpp
   look/text.cpp
   look/theme.cpp
   look/transcript.cpp

@@ -45,6 +45,7 @@ stepcast_library(model
   fit/least_squares.cpp
   fit/residuals.cpp
   fused.cpp
+  machine/cards.cpp
   machine/datasheet.cpp
   machine/figures.cpp
   machine/host.cpp
@@ -60,6 +61,7 @@ stepcast_library(model
   text/quantity_text.cpp
   text/read_file.cpp
   text/suggest.cpp
+  text/words.cpp
   workload/attention_file.cpp
   workload/draw_workload.cpp
   workload/experiment.cpp

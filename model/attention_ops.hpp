@@ -34,6 +34,9 @@ struct Attention {
 // What the tiled kernels take, in bf16 alone.
 constexpr std::int64_t largest_tiled_head = 128;
 constexpr std::int64_t tiled_head_multiple = 8;
+constexpr bool has_tiled_head(const Attention& work) {
+  return work.head_size <= largest_tiled_head && work.head_size % tiled_head_multiple == 0;
+}
 
 // A block of theirs keeps so many rows of one side, and streams the other past them in tiles of so
 // many elements. Both sides' heads are padded.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/launch_shapes.hpp"
 #include "model/pack.hpp"
 
 namespace stepcast {
@@ -99,7 +100,6 @@ std::int64_t RowLayout::blocks(int sms) const {
 }
 
 RowLayout layout_of(const Fused& work, DType dtype) {
-  constexpr int warp = 32;
   if (is_flat(work)) {
     constexpr int threads = 256;
     const std::int64_t elements = work.rows * work.columns;
@@ -131,7 +131,8 @@ RowLayout layout_of(const Fused& work, DType dtype) {
   const int block = sums ? 512 : 128;
   constexpr int largest_team = 512;
   layout.team =
-      std::min(static_cast<int>(divide_up(work.columns, std::int64_t{per_thread} * warp)) * warp,
+      std::min(static_cast<int>(divide_up(work.columns, std::int64_t{per_thread} * warp_threads)) *
+                   warp_threads,
                largest_team);
   layout.packs = static_cast<int>(divide_up(work.columns, std::int64_t{layout.team} * layout.pack));
   layout.teams = std::max(1, block / layout.team);

@@ -14,8 +14,6 @@
 namespace stepcast {
 namespace {
 
-constexpr std::int64_t most_elements = largest_dimension * largest_dimension;
-
 template <class Work>
 concept OverMatrix = requires(Work work) { work.rows; };
 

@@ -307,6 +307,7 @@ constexpr auto names_of(Implementation /*tag*/) { return names("stepcast", "pyto
 
 // Far above real use.
 constexpr std::int64_t largest_dimension = std::int64_t{1} << 24;
+constexpr std::int64_t most_elements = largest_dimension * largest_dimension;  // of a tensor
 
 // What a kernel computes, and whose kernel it is.
 struct Op {

@@ -40,9 +40,11 @@ stepcast_library(sim
   trace/capture_file.cpp
   trace/files.cpp
   trace/json_writer.cpp
+  trace/paths.cpp
   trace/program_json.cpp
   trace/timeline_json.cpp
-  trace/trials_file.cpp)
+  trace/trials_file.cpp
+  trace/uninterrupted.cpp)
 add_subdirectory(import)
 add_subdirectory(lift)
 add_subdirectory(what_if)

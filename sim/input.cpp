@@ -13,8 +13,9 @@
 namespace stepcast {
 namespace {
 
-// JSON is also YAML, so a workload may start with a brace too.
-bool is_trace(std::string_view text) {
+// JSON is also YAML, so a workload may start with a brace too. This goes by the text, since a pipe
+// cannot be looked into first.
+bool is_saved_run(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || (text[first] != '{' && text[first] != '[')) return false;
   return std::ranges::any_of(std::array{"\"stepcast\"", "\"traceEvents\"", "\"ph\""},
@@ -45,7 +46,7 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
                      "try inspect, predict or advise");
   }
   std::string text = read_maybe_gzip(path_);
-  if (!is_trace(text)) {
+  if (!is_saved_run(text)) {
     workload_text_ = std::move(text);
     return;
   }

@@ -19,7 +19,7 @@ bool is_duration(Nanoseconds time) { return time.count >= 0 && time <= longest_c
 
 bool has_shape(const Buffer& buffer) {
   return buffer.rows > 0 && buffer.columns > 0 &&
-         real(buffer.rows) * real(buffer.columns) <= real(largest_dimension * largest_dimension);
+         real(buffer.rows) * real(buffer.columns) <= real(most_elements);
 }
 
 bool has_its_nodes(std::span<const Command> from_graph_on) {
@@ -83,6 +83,16 @@ BufferId add_buffer(Program& program, Buffer buffer) {
 MarkId add_mark(Program& program, std::string name) {
   program.marks.push_back(std::move(name));
   return static_cast<MarkId>(program.marks.size() - 1);
+}
+
+void remove_marked(const std::vector<bool>& marked, Program& program) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < marked.size(); ++i) {
+    if (marked[i]) continue;
+    if (kept != i) program.cycle[kept] = std::move(program.cycle[i]);
+    ++kept;
+  }
+  program.cycle.resize(kept);
 }
 
 std::optional<StreamId> stream_of(const Command& command) {

@@ -154,6 +154,9 @@ Direction direction_of(const Copy& copy, const Program& program);
 BufferId add_buffer(Program& program, Buffer buffer);
 MarkId add_mark(Program& program, std::string name);
 
+// Drops the cycle's commands that are marked, and with them their dispatch.
+void remove_marked(const std::vector<bool>& marked, Program& program);
+
 inline bool is_launch(const Command& command) {
   return std::holds_alternative<Launch>(command.action);
 }

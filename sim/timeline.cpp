@@ -36,6 +36,14 @@ NameId Names::find(std::string_view name) const {
   return known != ids_.end() ? known->second : none;
 }
 
+std::string_view label_of(EventKind kind) {
+  constexpr EnumMap<EventKind, std::string_view> labels{
+      names("preparing a batch", "CPU work", "dispatch before a call", "launch call", "copy call",
+            "call on a CUDA event", "waiting for the GPU", "waiting for a thread", "kernel", "copy",
+            "memset")};
+  return labels[kind];
+}
+
 Timeline empty_timeline(const Program& program) {
   Timeline timeline{.steps_per_cycle = program.steps_per_cycle};
   for (const std::string& name : program.threads) timeline.lanes.push_back({name, false});

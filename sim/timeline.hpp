@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "model/text/words.hpp"
 #include "sim/program.hpp"
 
 namespace stepcast {
@@ -25,12 +25,8 @@ class Names {
   int size() const { return static_cast<int>(names_.size()); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name
-  };
-
   std::vector<std::string> names_{""};
-  std::unordered_map<std::string, NameId, Hash, std::equal_to<>> ids_{{"", 0}};
+  TextMap<NameId> ids_{{"", 0}};
 };
 
 // A row of the timeline: a host thread, or a GPU stream.
@@ -56,6 +52,9 @@ constexpr auto names_of(EventKind /*tag*/) {
   return names("prepare", "cpu_work", "dispatch", "launch_call", "copy_call", "event_call",
                "sync_call", "thread_wait", "kernel", "copy", "memset");
 }
+
+// For people, such as "launch call".
+std::string_view label_of(EventKind kind);
 
 struct Interval {
   Nanoseconds start;

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "backend/calibrate/probe_gpu.hpp"
+#include "backend/calibrate/probe_host.hpp"
 #include "backend/calibrate/sweep.hpp"
 #include "backend/calibrate/time_ops.hpp"
 #include "backend/local_gpu.hpp"
-#include "backend/probe_host.hpp"
 #include "backend/trace/tracer.hpp"
 #include "model/machine/figures.hpp"
 #include "model/machine/machine_file.hpp"

@@ -116,7 +116,10 @@ std::function<void()> OpTimer::prepare(const Op& op) {
   } else if (std::holds_alternative<Update>(op.work)) {
     // A variance must not be negative. The rounded copy goes where an input is not needed.
     for (const Allocation& region : outputs_) fill(region, DType::fp32, 1, 0.5F);
-    if (std::get<Update>(op.work).optimizer == Optimizer::sgd) writes.resize(1);
+    if (std::get<Update>(op.work).optimizer == Optimizer::sgd) {
+      reads.resize(2);  // a third would be a factor that clips
+      writes.resize(1);
+    }
     writes.push_back(inputs_[2].get());
   }
   return stream_.bind(op, std::move(reads), std::move(writes));

@@ -37,30 +37,21 @@ std::optional<std::string> read_cached(const std::filesystem::path& file, const 
   }
 }
 
-bool try_to_cache(const std::filesystem::path& file, const std::string& content) {
+void try_to_cache(const std::filesystem::path& file, const std::string& content) {
   std::error_code ignored;
   std::filesystem::create_directories(file.parent_path(), ignored);
   try {
     write_file(file.string(), content);
-    return true;
   } catch (const InputError&) {
-    return false;
+    return;  // it is compiled again next time
   }
 }
 
 }  // namespace
 
-Compiler::Compiler(int compute_capability, std::filesystem::path cache_folder)
+Compiler::Compiler(int compute_capability, std::filesystem::path cache)
     : architecture_(fmt::format("--gpu-architecture=sm_{}", compute_capability)),
-      cache_folder_(std::move(cache_folder)) {}
-
-std::filesystem::path Compiler::default_cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  if (cache != nullptr && *cache != '\0') return std::filesystem::path(cache) / "stepcast";
-  return home != nullptr ? std::filesystem::path(home) / ".cache/stepcast"
-                         : std::filesystem::path();
-}
+      cache_folder_(std::move(cache)) {}
 
 std::string Compiler::machine_code(const std::string& source) {
   int major = 0;

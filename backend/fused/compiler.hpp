@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/capture.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 
@@ -11,11 +12,7 @@ namespace stepcast {
 class Compiler {
  public:
   // An empty folder turns the cache off. One that cannot be written only makes it miss.
-  explicit Compiler(int compute_capability,
-                    std::filesystem::path cache_folder = default_cache_folder());
-
-  // Under $XDG_CACHE_HOME or ~/.cache.
-  static std::filesystem::path default_cache_folder();
+  explicit Compiler(int compute_capability, std::filesystem::path cache = cache_folder());
 
   std::string machine_code(const std::string& source);
 

@@ -9,9 +9,9 @@ namespace {
 constexpr int warps = block_size / warp_size;
 constexpr int in_flight = 4;  // rows, in each thread
 
-// The threads across a strip. Narrow strips are many, which leaves each few shares to add up.
+// The threads across a strip.
 template <int N>
-constexpr int lanes = N == 1 ? warp_size : 8;
+constexpr int lanes = N == 1 ? warp_size : packed_strip_lanes;
 template <int N>
 constexpr int rows_per_block = block_size / lanes<N>;
 
@@ -142,8 +142,7 @@ __global__ void __launch_bounds__(block_size, 3)
 template <int N, class Function>
 void launch_strips(const ColumnSum& work, const KernelCall& call, Function function) {
   const std::int64_t strips = divide_up(work.columns, lanes<N> * N);
-  // Three blocks keep an SM's loads in flight, if each thread has a few rows to load.
-  const std::int64_t blocks = std::min(3 * call.sms, Scratch::most_blocks);
+  const std::int64_t blocks = std::min(strip_blocks_per_sm * call.sms, Scratch::most_blocks);
   const std::int64_t shares = std::clamp<std::int64_t>(
       blocks / strips, 1, divide_up(work.rows, 2 * in_flight * rows_per_block<N>));
   const dim3 grid(static_cast<unsigned>(strips), static_cast<unsigned>(shares));

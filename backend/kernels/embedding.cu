@@ -1,4 +1,3 @@
-#include <bit>
 
 #include "backend/kernels/kernels.hpp"
 #include "backend/kernels/pack.cuh"
@@ -32,8 +31,6 @@ __global__ void positions_backward(Embedding work, const T* dy, T* dtable) {
     store(dtable + at, sums);
   });
 }
-
-constexpr int scatter_threads = 128;
 
 // Rows whose tokens are one block's own, in order.
 struct Found {
@@ -122,8 +119,7 @@ void launch_as(const Embedding& work, const KernelCall& call) {
                                                                 call.read<T>(1), result);
       break;
     case Embedding::Function::tokens_backward: {
-      const auto blocks =
-          std::bit_floor(static_cast<unsigned>(std::min<std::int64_t>(work.entries, 8 * call.sms)));
+      const unsigned blocks = scatter_blocks(work.entries, call.sms);
       embedding_backward<T, N><<<blocks, scatter_threads, 0, call.stream>>>(
           work, call.read<T>(0), call.read<int>(1), result);
       break;

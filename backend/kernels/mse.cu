@@ -35,8 +35,7 @@ void launch_mse(const RowWise& work, const KernelCall& call) {
     const auto share = static_cast<float>(work.share);
     const unsigned blocks = blocks_for(elements, full_pack<T>);
     if (work.function == RowWise::Function::mse) {
-      // No more blocks than can be resident, since the last one adds up a value from each.
-      const unsigned resident = std::min(8 * call.sms, Scratch::most_blocks);
+      const unsigned resident = std::min(summing_blocks_per_sm * call.sms, Scratch::most_blocks);
       mse<<<std::min(blocks, resident), block_size, 0, call.stream>>>(
           elements, share, call.read<T>(0), call.read<T>(1), call.write<float>(0), call.scratch);
     } else {

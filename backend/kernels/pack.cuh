@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "backend/kernels/functions.cuh"
+#include "model/launch_shapes.hpp"
 #include "model/op.hpp"
 
 namespace stepcast {
@@ -88,12 +89,6 @@ __device__ void for_each_pack(std::int64_t elements, Visit visit) {
 inline unsigned blocks_for(std::int64_t elements, int pack) {
   return static_cast<unsigned>(
       std::min<std::int64_t>(divide_up(elements, std::int64_t{pack} * block_size), INT32_MAX));
-}
-
-// Whole warps, with about two packs of the row for each thread.
-inline unsigned threads_for_row(std::int64_t columns, int pack) {
-  return static_cast<unsigned>(
-      std::min<std::int64_t>(divide_up(columns, 2 * pack * warp_size) * warp_size, 1024));
 }
 
 // Calls use.operator()<T>() with the type that stores the dtype.

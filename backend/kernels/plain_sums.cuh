@@ -6,10 +6,9 @@
 
 #include "backend/kernels/block_timer.cuh"
 #include "backend/kernels/functions.cuh"
+#include "model/launch_shapes.hpp"
 
 namespace stepcast {
-
-constexpr int plain_sum_threads = 1024;
 
 template <class T, bool Squares>
 __global__ void __launch_bounds__(plain_sum_threads) plain_sums(TensorTable table) {

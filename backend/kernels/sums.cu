@@ -75,8 +75,7 @@ __global__ void __launch_bounds__(block_size, resident_blocks) tuned_sums(Tensor
 
 void launch(const Reduction& work, const KernelCall& call) {
   with_storage(call.dtype, [&]<class T>() {
-    // No more blocks than can be resident, since the last one adds up a value from each.
-    const std::int64_t resident = std::min(8 * call.sms, Scratch::most_blocks);
+    const std::int64_t resident = std::min(summing_blocks_per_sm * call.sms, Scratch::most_blocks);
     const auto blocks =
         static_cast<unsigned>(std::min(divide_up(work.elements, batch_length<T>), resident));
     const auto kernel = work.squares ? sum<T, true> : sum<T, false>;

@@ -1,7 +1,7 @@
+#include "backend/trace/assemble.hpp"
+
 #include <algorithm>
 #include <span>
-
-#include "backend/trace/records.hpp"
 
 namespace stepcast {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "model/text/quantity_text.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -74,9 +74,8 @@ Amount operator/(Amount a, Amount b) {
 }
 
 Amount parse_amount(std::string_view text, const Location& at) {
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  if (failure == std::errc{} && end == text.end() && std::isfinite(number)) return {number};
+  const double number = parse_number<double>(text).value_or(NAN);
+  if (std::isfinite(number)) return {number};
   for (const KnownUnit& unit : known_units) {
     try {
       return {unit.parse(text), unit.powers};

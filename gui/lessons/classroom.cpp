@@ -55,6 +55,7 @@ LessonStage::LessonStage(SharedExhibit shown, SharedExhibit held_against)
 Classroom::Classroom(const std::filesystem::path& lesson)
     : path_(lesson),
       lesson_(read_lesson(lesson)),
+      previous_lesson_(lesson_beside(path_, -1)),
       next_lesson_(lesson_beside(lesson, 1)),
       replies_(lesson_.steps.size()) {
   go_to(0);
@@ -87,7 +88,7 @@ void Classroom::skip_to(int step) {
 void Classroom::go_back() {
   if (place_ > 0) {
     go_to(place_ - 1);
-  } else if (const std::optional<LessonEntry> before = lesson_beside(path_, -1)) {
+  } else if (const std::optional<LessonEntry> before = previous_lesson_) {
     if (try_to_open(*before)) go_to(lesson_.steps.size() - 1);
   }
 }

@@ -44,6 +44,7 @@ class Classroom {
   void skip_to(int step);
   // From the first step, to the last of the lesson before.
   void go_back();
+  bool can_go_back() const { return place_ > 0 || previous_lesson_; }
   // Shows the answer to an open question, or else the next step, or else the next lesson.
   void go_on();
   const std::optional<LessonEntry>& next_lesson() const { return next_lesson_; }
@@ -78,6 +79,7 @@ class Classroom {
 
   std::filesystem::path path_;
   Lesson lesson_;
+  std::optional<LessonEntry> previous_lesson_;
   std::optional<LessonEntry> next_lesson_;
   std::string trouble_;
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/text/words.hpp"
+
 namespace stepcast {
 namespace {
 

@@ -5,7 +5,7 @@
 
 #include "gui/lessons/lettering.hpp"
 #include "gui/lessons/parts.hpp"
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
 

@@ -8,7 +8,7 @@ namespace stepcast {
 namespace {
 
 void draw_scrubber(Playhead& playhead, float width) {
-  ImGui::InvisibleButton("playhead", {std::max(width, px(40)), std::round(px(23))});
+  ImGui::InvisibleButton("playhead", {std::max(width, px(40)), control_height()});
   transcribe_control("playhead");
   const Box box = last_item_box();
   const float from = box.left + px(8);
@@ -62,7 +62,7 @@ void draw_illustration(Classroom& classroom) {
     draw_roofline(stage.study, stage.views);
     return;
   }
-  const float footer = std::round(px(23)) + ImGui::GetStyle().ItemSpacing.y;
+  const float footer = control_height() + ImGui::GetStyle().ItemSpacing.y;
   if (ImGui::BeginChild("picture", {0, -footer}))
     draw_played(stage, illustration, classroom.playhead());
   ImGui::EndChild();

@@ -3,26 +3,22 @@
 
 #include "gui/lessons/lettering.hpp"
 #include "gui/lessons/parts.hpp"
+#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 
 namespace stepcast {
 namespace {
 
 void take_keys(Classroom& classroom) {
-  const ImGuiIO& io = ImGui::GetIO();
-  if (io.WantTextInput || io.KeyCtrl || ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup))
-    return;
-  const auto is_pressed = [](int key) {
-    return ImGui::IsKeyPressed(static_cast<ImGuiKey>(key), /*repeat=*/false);
-  };
-  if (is_pressed(ImGuiKey_PageUp)) classroom.go_back();
-  if (is_pressed(ImGuiKey_PageDown)) classroom.go_on();
+  if (!are_keys_free() || ImGui::GetIO().KeyCtrl) return;
+  if (is_tapped(ImGuiKey_PageUp)) classroom.go_back();
+  if (is_tapped(ImGuiKey_PageDown)) classroom.go_on();
 
   const LessonStep& step = classroom.step();
-  if (is_pressed(ImGuiKey_Space) && step.illustration != Illustration::roofline)
+  if (is_tapped(ImGuiKey_Space) && step.illustration != Illustration::roofline)
     classroom.playhead().play_or_pause();
   for (std::size_t i = 0; i < 4; ++i) {
-    if (!is_pressed(ImGuiKey_1 + static_cast<int>(i))) continue;
+    if (!is_tapped(static_cast<ImGuiKey>(ImGuiKey_1 + i))) continue;
     if (step.quiz && classroom.is_asking() && i < step.quiz->guesses.size()) classroom.answer(i);
     if (step.shown.size() > 1 && i < step.shown.size()) classroom.show(step.shown[i]);
   }

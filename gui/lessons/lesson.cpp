@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "model/text/read_file.hpp"
+#include "model/text/words.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -193,7 +195,7 @@ class LessonReader {
   }
 
   static void warn(LessonStep& step, const Node& node, const std::string& problem) {
-    const std::string file = std::filesystem::path(node.at.source).filename().string();
+    const std::string file = file_name_of(node.at.source);
     step.warnings.push_back(fmt::format("{}:{}: warning: {}", file, node.at.line, problem));
   }
 

@@ -6,19 +6,10 @@
 #include <vector>
 
 #include "gui/look/transcript.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
-
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    lines.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return lines;
-}
 
 // The next place after `from` where a line may end.
 std::size_t next_break(std::string_view text, std::size_t from) {
@@ -81,8 +72,7 @@ void write_code(std::string_view code) {
   ImGui::Dummy(
       {ImGui::GetContentRegionAvail().x, pitch * static_cast<float>(lines.size()) + 2 * margin});
   const Box box = last_item_box();
-  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                            palette().backdrop, px(4));
+  fill_box(box, palette().backdrop, px(4));
   float y = box.top + margin + pitch / 2;
   for (const std::string_view line : lines) {
     const std::size_t comment = std::min({line.find("# "), line.find("// "), line.size()});

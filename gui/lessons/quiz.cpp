@@ -21,8 +21,7 @@ bool draw_guess(std::size_t index, const std::string& text, bool is_open, std::s
 
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   const bool is_hot = is_open && ImGui::IsItemHovered();
-  canvas.AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                       is_hot ? palette().control_hovered : palette().control, px(4));
+  fill_box(box, is_hot ? palette().control_hovered : palette().control, px(4));
   if (!remark.empty())
     canvas.AddRect({box.left, box.top}, {box.right, box.bottom}, colour, px(4), 0, px(1.5F));
 

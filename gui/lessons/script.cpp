@@ -87,7 +87,7 @@ std::string onward_label(const Classroom& classroom) {
 }
 
 void draw_back_and_next(Classroom& classroom) {
-  const bool goes_back = button("Back", {.is_enabled = classroom.place() > 0, .width = px(60)});
+  const bool goes_back = button("Back", {.is_enabled = classroom.can_go_back(), .width = px(60)});
   hint("Page Up");
   ImGui::SameLine();
   const bool is_asking = classroom.is_asking();
@@ -107,7 +107,7 @@ void draw_back_and_next(Classroom& classroom) {
 void draw_script(Classroom& classroom) {
   draw_dots(classroom);
   // A page that is too long scrolls, and the buttons stay.
-  const float footer = std::round(px(23)) + ImGui::GetStyle().ItemSpacing.y;
+  const float footer = control_height() + ImGui::GetStyle().ItemSpacing.y;
   ImGui::PushID(static_cast<int>(classroom.place()));
   if (ImGui::BeginChild("page", {0, -footer})) draw_page(classroom);
   ImGui::EndChild();

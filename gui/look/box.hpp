@@ -1,23 +1,30 @@
 #pragma once
 
-#include <initializer_list>
-#include <string_view>
+#include <imgui.h>
 
 #include "gui/look/palette.hpp"
-#include "gui/look/theme.hpp"
-#include "gui/look/transcript.hpp"
-#include "gui/state/pairing.hpp"
 
 namespace stepcast {
 
-// The forecast is outlined and its reference is filled, so neither relies on colour.
-void paint_box(Box box, Swatch swatch, Side side);
+struct Box {
+  float left{};
+  float top{};
+  float right{};
+  float bottom{};
 
-// Writes inside the box the first of the labels that fits, if any does.
-void label_box(Box box, Swatch swatch, Side side, std::initializer_list<std::string_view> labels,
-               Font font = font::caption);
+  float width() const { return right - left; }
+  float middle() const { return (top + bottom) / 2; }
+};
 
-// A small box and its label. It goes after the previous item if there is room, or else below it.
-void legend_entry(Swatch swatch, Side side, bool starts_line);
+inline Box last_item_box() {
+  const ImVec2 least = ImGui::GetItemRectMin();
+  const ImVec2 most = ImGui::GetItemRectMax();
+  return {least.x, least.y, most.x, most.y};
+}
+
+inline void fill_box(Box box, Colour colour, float rounding = 0) {
+  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom}, colour,
+                                            rounding);
+}
 
 }  // namespace stepcast

@@ -19,6 +19,7 @@ double floor_of(SliderRange<double> range) {
 // From zero at the left end to one at the right.
 float position_of(double value, SliderRange<double> range) {
   const double floor = floor_of(range);
+  if (range.most <= floor) return 0;
   return static_cast<float>(std::log(std::clamp(value, floor, range.most) / floor) /
                             std::log(range.most / floor));
 }

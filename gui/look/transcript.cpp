@@ -46,10 +46,4 @@ void transcribe_control(std::string_view label) {
   transcribe_control(label.substr(0, label.find("##")), last_item_box());
 }
 
-Box last_item_box() {
-  const ImVec2 least = ImGui::GetItemRectMin();
-  const ImVec2 most = ImGui::GetItemRectMax();
-  return {least.x, least.y, most.x, most.y};
-}
-
 }  // namespace stepcast

@@ -4,17 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "gui/look/box.hpp"
+
 namespace stepcast {
-
-struct Box {
-  float left{};
-  float top{};
-  float right{};
-  float bottom{};
-
-  float width() const { return right - left; }
-  float middle() const { return (top + bottom) / 2; }
-};
 
 // What a frame shows in words, and where. ImGui keeps nothing from which to read a frame back, so
 // tests find controls, and text that is cut off, through this. At most one exists at a time.
@@ -42,7 +34,5 @@ void transcribe_text(std::string_view text, Box box);
 void transcribe_control(std::string_view label, Box box);
 // The item that ImGui was given last. Whatever follows "##" in a label is left out.
 void transcribe_control(std::string_view label);
-
-Box last_item_box();
 
 }  // namespace stepcast

@@ -1,23 +1,16 @@
 #include "gui/look/widgets.hpp"
 
+#include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/transcript.hpp"
 
 namespace stepcast {
 namespace {
-
-// ImGui reads "##" in a label as the start of an id, so labels are painted, and never given to it.
-class UsingId {
- public:
-  explicit UsingId(std::string_view id) { ImGui::PushID(id.data(), id.data() + id.size()); }
-  ~UsingId() { ImGui::PopID(); }
-  UsingId(const UsingId&) = delete;
-  UsingId& operator=(const UsingId&) = delete;
-};
 
 // An item with no look of its own.
 bool pressable(std::string_view label, ImVec2 size) {
@@ -27,9 +20,9 @@ bool pressable(std::string_view label, ImVec2 size) {
   return is_pressed;
 }
 
+// Dimmed, if it is disabled.
 void fill(Box box, Colour colour, float rounding = px(4)) {
-  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                            ImGui::GetColorU32(colour), rounding);
+  fill_box(box, ImGui::GetColorU32(colour), rounding);
 }
 
 void paint_label(float left, Box box, std::string_view label, Font font, Colour colour) {
@@ -46,7 +39,6 @@ Colour ground_of(Emphasis emphasis, bool is_hovered) {
   switch (emphasis) {
     case Emphasis::strong: return faded(palette().accent, is_hovered ? 0.85F : 1);
     case Emphasis::chosen: return faded(palette().blue, is_hovered ? 0.4F : 0.28F);
-    case Emphasis::quiet: return is_hovered ? palette().control_hovered : IM_COL32_BLACK_TRANS;
     default: return is_hovered ? palette().control_hovered : palette().control;
   }
 }
@@ -106,6 +98,7 @@ bool segments(std::span<const std::string_view> labels, std::size_t& chosen, flo
   ImGui::BeginGroup();
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
+    const UsingId id(i);
     const Emphasis emphasis = i == before ? Emphasis::chosen : Emphasis::plain;
     if (button(labels[i], {.emphasis = emphasis, .width = each})) chosen = i;
   }
@@ -158,7 +151,11 @@ void dropdown(std::string_view name, std::string_view shown, float width,
   ImGui::PopStyleVar();
   if (!is_open) return;
   options();
-  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  if (is_tapped(ImGuiKey_Escape)) {
+    ImGui::CloseCurrentPopup();
+    // What is drawn later in this frame sees no popup, and must not see the key either.
+    ImGui::SetKeyOwner(ImGuiKey_Escape, ImGui::GetID("options"), ImGuiInputFlags_LockThisFrame);
+  }
   ImGui::EndPopup();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // ImGui's controls in stepcast's look. Each returns whether the user has just worked it. Labels are
-// plain text, even one from a file; two alike in one window need ImGui::PushID.
+// plain text, even one from a file; two alike in one window need a UsingId each.
 
 #include <cmath>
 #include <functional>
@@ -13,10 +13,22 @@
 
 namespace stepcast {
 
+// ImGui reads "##" in a label as the start of an id, and "###" in an id as the end of what counts.
+// So labels are painted, and ImGui gets only their hashes.
+class UsingId {
+ public:
+  explicit UsingId(std::string_view id) {
+    ImGui::PushID(static_cast<int>(std::hash<std::string_view>{}(id)));
+  }
+  explicit UsingId(std::size_t place) { ImGui::PushID(static_cast<int>(place)); }
+  ~UsingId() { ImGui::PopID(); }
+  UsingId(const UsingId&) = delete;
+  UsingId& operator=(const UsingId&) = delete;
+};
+
 enum class Emphasis {
   plain,
   strong,  // the one thing to do next
-  quiet,   // with no ground until the pointer is over it
   chosen,  // a toggle that is on
 };
 

@@ -40,7 +40,9 @@ bool adjust_size(const char* label, const char* unit, const char* key, std::int6
                  SliderRange<double> range, Choices& wanted) {
   double value = real(size);
   if (!slider(label, fmt::format("{} {}", size, unit), value, range)) return false;
-  set_unless_stock(key, std::to_string(round_size(value)), value == range.marked, wanted);
+  const std::int64_t most = std::llround(std::max(range.most, range.marked));
+  set_unless_stock(key, std::to_string(std::min(round_size(value), most)), value == range.marked,
+                   wanted);
   return true;
 }
 
@@ -141,14 +143,20 @@ void adjust_host(const Stock& stock, Choices& wanted) {
 void adjust_job(const Study& study, const Stock& stock, Choices& wanted) {
   const std::optional<Workload>& now = study.forecast().workload;
   const std::optional<Workload>& at_first = stock.workload();
-  now&& at_first ? adjust_workload(*now, *at_first, wanted) : adjust_trace(wanted.changes);
+  if (now && at_first) {
+    adjust_workload(*now, *at_first, wanted);
+  } else {
+    adjust_trace(wanted.changes);
+  }
 }
 
 // Of several patterns from a command line, this edits the last.
 void adjust_kernel_speed(std::string& pattern, Choices& wanted) {
   std::vector<KernelSpeed>& speeds = wanted.changes.kernels;
+  // One that passes through 1× leaves the list, and is still the one in hand.
+  if (!speeds.empty() && !ImGui::IsAnyItemActive()) pattern = speeds.back().pattern;
   KernelSpeed speed{pattern, 1};
-  if (!speeds.empty()) {
+  if (!speeds.empty() && speeds.back().pattern == pattern) {
     speed = speeds.back();
     speeds.pop_back();
   }

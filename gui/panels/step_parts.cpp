@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/text.hpp"
 #include "gui/panels/panels.hpp"
 #include "model/text/quantity_text.hpp"

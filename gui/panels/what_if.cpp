@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
 
@@ -92,7 +93,7 @@ void draw_sharing_buttons(Desk& desk) {
 }
 
 void follow_keys(Study& study) {
-  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  if (!are_keys_free()) return;
   if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Z)) study.undo();
   if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z) ||
       ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Y)) {

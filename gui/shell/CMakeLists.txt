@@ -2,6 +2,7 @@ target_sources(stepcast_gui PRIVATE
   actions.cpp
   child_process.cpp
   command_palette.cpp
+  comparing.cpp
   errand.cpp
   file_actions.cpp
   file_dialog.cpp

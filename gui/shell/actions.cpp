@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "gui/look/keys.hpp"
 #include "gui/shell/file_actions.hpp"
 #include "gui/shell/measuring.hpp"
 #include "gui/shell/theme_memory.hpp"
@@ -74,7 +75,7 @@ void act_on_shortcuts(Workbench& workbench) {
   context.ConfigNavWindowingKeyNext = context.ConfigNavWindowingKeyPrev = ImGuiKey_None;
 
   const ImGuiIO& io = ImGui::GetIO();
-  if (io.WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  if (!are_keys_free()) return;
   for (const ShellAction& action : actions) {
     if (ImGui::IsKeyChordPressed(action.chord)) perform(action.id, workbench);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/transcript.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/shell/actions.hpp"
@@ -75,14 +76,15 @@ bool draw_command_palette(Workbench& workbench, CommandSearch& search,
   if (ImGui::BeginChild("commands", {}, ImGuiChildFlags_AlwaysUseWindowPadding)) {
     if (offers.empty()) write_note("No command has those words.");
     for (int i = 0; i < count; ++i) {
+      const UsingId id(i);
       const bool is_chosen = i == search.place;
-      if (draw_offer(offers[i], is_chosen) || (is_chosen && is_enter_pressed()))
+      if (draw_offer(offers[i], is_chosen) || (is_chosen && is_enter_tapped()))
         chosen = offers[i].act;
       if (is_chosen && steps != 0) ImGui::SetScrollHereY();
     }
   }
   ImGui::EndChild();
-  return !chosen && !is_escape_pressed();
+  return !chosen && !is_tapped(ImGuiKey_Escape);
 }
 
 }  // namespace stepcast

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/shell/measuring.hpp"
+#include "gui/shell/comparing.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/trace/paths.hpp"
 #include "sim/what_if/forecast_file.hpp"
 
 namespace stepcast {
@@ -53,8 +54,12 @@ void save_scenario(Workbench& workbench, OpenTab& tab, const std::string& path) 
   save(workbench, "scenario", path, write_scenario(inquiry, whole, path));
 
   // The tab's own file now holds its choices, which must not count twice.
-  if (is_same_file(path, tab.asked.input) || is_same_file(path, tab.expanded.input))
+  if (!is_same_file(path, tab.asked.input) && !is_same_file(path, tab.expanded.input)) return;
+  try {
     tab.replace_with(load_tab({.inquiry = {path}}));
+  } catch (const InputError&) {
+    workbench.notices.post_failure("The saved scenario cannot be opened");
+  }
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "gui/shell/surroundings.hpp"
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {

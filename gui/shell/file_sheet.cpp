@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/shell/shell_parts.hpp"
 
@@ -64,11 +65,11 @@ bool draw_buttons(FileDialog& dialog) {
 
   align_right(buttons);
   const bool backs_out =
-      button(is_asking ? "Keep it" : "Cancel", {.width = width}) || is_escape_pressed();
+      button(is_asking ? "Keep it" : "Cancel", {.width = width}) || is_tapped(ImGuiKey_Escape);
   ImGui::SameLine();
   const char* verb = dialog.request().is_for_saving() ? "Save" : "Choose";
   if (button(is_asking ? "Replace" : verb, {Emphasis::strong, !dialog.typed.empty(), width}) ||
-      is_enter_pressed()) {
+      is_enter_tapped()) {
     dialog.submit();
   }
   if (backs_out) dialog.keep_file();

@@ -18,9 +18,4 @@ std::optional<FileWatch::Stamp> FileWatch::stamp() const {
   return Stamp{std::filesystem::last_write_time(path_, ignored), facts.st_size, facts.st_ino};
 }
 
-bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) {
-  std::error_code ignored;
-  return std::filesystem::equivalent(one, other, ignored);
-}
-
 }  // namespace stepcast

@@ -24,6 +24,4 @@ class FileWatch {
   std::optional<Stamp> seen_;
 };
 
-bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
-
 }  // namespace stepcast

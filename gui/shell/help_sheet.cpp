@@ -1,3 +1,4 @@
+#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/shell/actions.hpp"
 #include "gui/shell/shell_parts.hpp"
@@ -41,7 +42,7 @@ bool draw_help() {
   align_right(button_width("Close"));
   const bool is_f1_again =
       ImGui::IsKeyPressed(ImGuiKey_F1, /*repeat=*/false) && !ImGui::IsWindowAppearing();
-  const bool closes = button("Close") || is_escape_pressed() || is_f1_again;
+  const bool closes = button("Close") || is_tapped(ImGuiKey_Escape) || is_f1_again;
 
   ImGui::PushStyleVarX(ImGuiStyleVar_CellPadding, px(16));
   if (ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingStretchSame)) {

@@ -1,13 +1,13 @@
 #include "gui/shell/measuring.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "gui/shell/child_process.hpp"
-#include "model/machine/machine_file.hpp"
+#include "gui/shell/comparing.hpp"
 #include "model/workload/workload_file.hpp"
 #include "sim/trace/files.hpp"
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -15,29 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int no_usable_gpu = 3;
-constexpr const char* topic = "measure";
-
-// The start of a path that no earlier measurement's files have.
-std::string new_stem(const fs::path& folder, const OpenTab& tab) {
-  fs::create_directories(folder);
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  const std::string dated =
-      fs::absolute(folder / fmt::format("{}-{:%Y%m%d-%H%M%S}", stem_of(tab.asked.input), now));
-  std::string stem = dated;
-  for (int n = 2; fs::exists(stem + ".yaml") || fs::exists(stem + ".machine.yaml"); ++n)
-    stem = fmt::format("{}-{}", dated, n);
-  return stem;
-}
-
-// As files, since choices hold nothing that a command line cannot say.
-void choose_machine(Study& study, const Machine& machine, const std::string& stem) {
-  if (study.forecast().machine == machine) return;
-  Choices choices = study.choices();
-  choices.overrides.gpu = choices.overrides.host = stem + ".machine.yaml";
-  std::erase_if(choices.overrides.settings, is_machine_setting);
-  write_file(choices.overrides.gpu, write_machine(machine));
-  study.choose(choices);
-}
 
 std::string why_not_measurable(const Study& study) {
   if (!study.forecast().workload) {
@@ -75,7 +52,7 @@ Notice how_to_measure_elsewhere(const MeasureOrder& order, const std::string& re
                               reason),
           .path = order.stem + ".yaml",
           .command = shell_line(order.command("stepcast", file_name_of(order.stem))),
-          .topic = topic};
+          .topic = measuring_topic};
 }
 
 void show_measurement(Workbench& workbench, const MeasureOrder& order, const SharedRun& run) {
@@ -90,7 +67,7 @@ void show_measurement(Workbench& workbench, const MeasureOrder& order, const Sha
                           .text = study.is_stale() ? "The settings have changed since it began."
                                                    : "The forecast is now for that machine.",
                           .path = order.stem + ".json.gz",
-                          .topic = topic});
+                          .topic = measuring_topic});
 }
 
 Errand::Ending measure(Workbench& workbench, const MeasureOrder& order, Errand& errand,
@@ -111,33 +88,6 @@ Errand::Ending measure(Workbench& workbench, const MeasureOrder& order, Errand& 
   };
 }
 
-// A capture from elsewhere judges the forecast only once both are of the same machine.
-void offer_machine(Workbench& workbench, int id, const Machine& machine) {
-  workbench.notices.post(
-      {.tone = Notice::Tone::advice,
-       .title = "That capture is of another machine",
-       .text = fmt::format("It ran this workload on the {}, with a host of its own. Forecast for "
-                           "that machine to see the forecast's error.",
-                           machine.gpu.name),
-       .offer = "Use its machine",
-       .accept = [&workbench, id, machine] {
-         const OpenTab* tab = workbench.find(id);
-         if (tab == nullptr || !tab->desk) return;
-         choose_machine(tab->desk->study, machine,
-                        new_stem(workbench.surroundings().measurements, *tab));
-       }});
-}
-
-void show_recording(Workbench& workbench, int id, const SharedRun& run) {
-  OpenTab* tab = workbench.find(id);
-  if (tab == nullptr || !tab->desk) return;
-  tab->lay_over(run);
-  workbench.notices.withdraw(topic);
-  const Forecast& forecast = tab->desk->study.forecast();
-  if (run->workload && run->workload == forecast.workload && run->machine != forecast.machine)
-    offer_machine(workbench, id, run->machine);
-}
-
 }  // namespace
 
 void start_measuring(Workbench& workbench) {
@@ -147,7 +97,7 @@ void start_measuring(Workbench& workbench) {
     workbench.notices.post({.tone = Notice::Tone::advice,
                             .title = "This cannot be measured",
                             .text = why,
-                            .topic = topic});
+                            .topic = measuring_topic});
     return;
   }
 
@@ -162,20 +112,10 @@ void start_measuring(Workbench& workbench) {
         order, "this build has no stepcast-cuda, which needs the CUDA Toolkit"));
     return;
   }
-  workbench.notices.withdraw(topic);
+  workbench.notices.withdraw(measuring_topic);
   workbench.start({Errand::Kind::measure, tab.id, "Measuring " + tab.name(), "Measuring failed"},
                   [&workbench, order](Errand& errand, const Progress& progress) {
                     return measure(workbench, order, errand, progress);
-                  });
-}
-
-void compare_with(Workbench& workbench, int tab, const std::string& path) {
-  const std::string name = file_name_of(path);
-  const TraceChoice choice = workbench.find(tab)->expanded.trace.choice;
-  workbench.start({Errand::Kind::compare, tab, "Reading " + name, name + " cannot be compared"},
-                  [&workbench, tab, path, choice](Errand&, Progress& progress) {
-                    const SharedRun run = open_recording(path, choice, reporting_to(progress));
-                    return [&workbench, tab, run] { show_recording(workbench, tab, run); };
                   });
 }
 

@@ -109,7 +109,8 @@ void draw_messages(Workbench& workbench) {
   if (notices.empty() && std::ranges::none_of(workbench.errands(), is_on_show)) return;
   if (begin_corner()) {
     for (const Notice& notice : notices) {
-      message_card(notice.topic.c_str(), colour_of(notice.tone),
+      const UsingId id(notice.topic);
+      message_card("notice", colour_of(notice.tone),
                    [&] { draw_notice(notice, workbench.notices); });
     }
     for (Errand& errand : workbench.errands()) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/trace/paths.hpp"
+
 namespace stepcast {
 namespace {
 
@@ -102,10 +104,6 @@ OpenTab load_tab(const Opening& opening, const ReadProgress& progress) {
   tab.classroom = std::make_unique<Classroom>(path);
   if (opening.lesson_step) tab.classroom->skip_to(*opening.lesson_step);
   return tab;
-}
-
-std::string file_name_of(const std::string& path) {
-  return std::filesystem::path(path).filename().string();
 }
 
 std::string stem_of(const std::string& path) {

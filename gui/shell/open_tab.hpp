@@ -36,7 +36,8 @@ struct OpenTab {
   std::string name() const;
   std::string_view kind() const;  // such as "trace"
   bool has_changed_on_disk() const;
-  // A recording is not read again by itself: it is large, and takes long to be written.
+  // A recording is not read again by itself: it is large, and takes long to be written. A scenario
+  // is, with whatever it is of.
   bool follows_its_file() const;
 
   // A classroom moves on to the next lesson by itself.
@@ -52,7 +53,6 @@ struct OpenTab {
 // Tells the kinds of file apart by content. Any thread may call it.
 OpenTab load_tab(const Opening& opening, const ReadProgress& progress = {});
 
-std::string file_name_of(const std::string& path);
 // Without the ending of its format: "h100.mlp" of "h100.mlp.json.gz".
 std::string stem_of(const std::string& path);
 

@@ -58,8 +58,10 @@ void draw_sheet(Workbench& workbench) {
   if (std::holds_alternative<std::monostate>(sheet) || !begin_sheet(size_of(sheet))) return;
   bool stays = false;
   std::function<void()> afterwards;
+  const char* failure = "That was not done";
   if (auto* dialog = std::get_if<FileDialog>(&sheet)) {
     stays = draw_file_dialog(*dialog);
+    if (dialog->request().is_for_saving()) failure = "Nothing was saved";
     if (!dialog->chosen().empty()) afterwards = answer_of(workbench, *dialog);
   } else if (auto* search = std::get_if<CommandSearch>(&sheet)) {
     stays = draw_command_palette(workbench, *search, afterwards);
@@ -75,7 +77,7 @@ void draw_sheet(Workbench& workbench) {
   try {
     if (afterwards) afterwards();
   } catch (const std::exception&) {
-    workbench.notices.post_failure("Nothing was saved");
+    workbench.notices.post_failure(failure);
   }
 }
 

@@ -20,10 +20,4 @@ bool draw_help();
 bool draw_command_palette(Workbench& workbench, CommandSearch& search,
                           std::function<void()>& chosen);
 
-inline bool is_enter_pressed() {
-  return ImGui::IsKeyPressed(ImGuiKey_Enter, /*repeat=*/false) ||
-         ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, /*repeat=*/false);
-}
-inline bool is_escape_pressed() { return ImGui::IsKeyPressed(ImGuiKey_Escape, /*repeat=*/false); }
-
 }  // namespace stepcast

@@ -1,17 +1,13 @@
 #include "gui/shell/surroundings.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "sim/trace/paths.hpp"
 
 namespace stepcast {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path user_folder(const char* variable, const char* in_home) {
-  const fs::path chosen = folder_named_by(variable);
-  return (chosen.empty() ? folder_named_by("HOME") / in_home : chosen) / "stepcast";
-}
 
 void add_examples(const char* kind, const fs::path& folder, std::string_view ending,
                   std::vector<ExampleFile>& examples) {
@@ -33,8 +29,8 @@ void add_examples(const char* kind, const fs::path& folder, std::string_view end
 Surroundings surroundings_of(const fs::path& executable_folder) {
   return {.examples = executable_folder.parent_path() / "share/stepcast/examples",
           .cuda_program = executable_folder / "stepcast-cuda",
-          .measurements = user_folder("XDG_CACHE_HOME", ".cache") / "measurements",
-          .theme_file = user_folder("XDG_CONFIG_HOME", ".config") / "theme"};
+          .measurements = cache_folder() / "measurements",
+          .theme_file = config_folder() / "theme"};
 }
 
 std::vector<ExampleFile> list_examples(const fs::path& folder) {
@@ -44,11 +40,6 @@ std::vector<ExampleFile> list_examples(const fs::path& folder) {
   add_examples("Traces", folder / "traces", ".json.gz", examples);
   add_examples("Experiments", folder / "experiments", ".yaml", examples);
   return examples;
-}
-
-fs::path folder_named_by(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace stepcast

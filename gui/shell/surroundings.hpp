@@ -28,7 +28,4 @@ struct ExampleFile {
 // Kind by kind.
 std::vector<ExampleFile> list_examples(const std::filesystem::path& folder);
 
-// The value of an environment variable, or nothing.
-std::filesystem::path folder_named_by(const char* variable);
-
 }  // namespace stepcast

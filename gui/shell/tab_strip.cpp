@@ -55,8 +55,7 @@ void paint_cross(Box box, Colour colour) {
 void paint_tab(const OpenTab& tab, Box box, bool is_current, bool is_hovered) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   if (is_current || is_hovered) {
-    list.AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                       faded(palette().card, is_current ? 1 : 0.6F), px(4));
+    fill_box(box, faded(palette().card, is_current ? 1 : 0.6F), px(4));
   }
   if (is_current) {
     list.AddRectFilled({box.left + px(4), box.bottom - px(2)}, {box.right - px(4), box.bottom},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/trace/paths.hpp"
+
 namespace stepcast {
 namespace {
 

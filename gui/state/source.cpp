@@ -1,12 +1,11 @@
 #include "gui/state/source.hpp"
 
-#include <filesystem>
-
+#include "sim/trace/paths.hpp"
 #include "sim/what_if/workload_job.hpp"
 
 namespace stepcast {
 
-std::string Source::name() const { return std::filesystem::path(path).filename().string(); }
+std::string Source::name() const { return file_name_of(path); }
 
 std::shared_ptr<const TraceForecast> Source::forecast(const Choices& choices) const {
   if (const auto* job = dynamic_cast<const TracedJob*>(subject.get()))
@@ -37,7 +36,7 @@ Source open_source(const std::string& path, const TraceOptions& options,
 
 SharedRun open_recording(const std::string& path, const TraceChoice& choice,
                          const ReadProgress& progress) {
-  const std::string name = std::filesystem::path(path).filename().string();
+  const std::string name = file_name_of(path);
   if (is_foreign_trace(path)) {
     const TraceOptions options{.choice = {.device = choice.device, .steps = choice.steps}};
     return run_as_later(TracedJob(import_trace(path, progress), options, path), name);

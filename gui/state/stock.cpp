@@ -4,9 +4,9 @@ namespace stepcast {
 namespace {
 
 Overrides without_controls(Choices choices) {
-  for (const char* key :
-       {"gpu.sms", "gpu.hbm_bandwidth", "gpu.l2_bandwidth", "gpu.shared_bandwidth",
-        "host.launch_cost", "batch", "pipeline.prepare", "experiment.size", "precision"}) {
+  for (const char* key : {"gpu.sms", "gpu.hbm_bandwidth", "gpu.l2_bandwidth",
+                          "gpu.shared_bandwidth", "host.launch_cost", "batch", "sequence",
+                          "pipeline.prepare", "experiment.size", "precision"}) {
     choices.unset(key);
   }
   for (const Switch& each : switches()) choices.unset(each.key);

@@ -5,7 +5,6 @@ target_sources(stepcast_gui PRIVATE
   legend.cpp
   links.cpp
   mouse.cpp
-  physical_keys.cpp
   queue.cpp
   row_names.cpp
   rows.cpp

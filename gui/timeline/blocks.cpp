@@ -132,7 +132,7 @@ class BlockPainter {
 
 }  // namespace
 
-void draw_blocks(const TimelineScene& scene, const TimelineRow& row) {
+void draw_track(const TimelineScene& scene, const TimelineRow& row) {
   const Chart& chart = scene.chart(row.side);
   const BlockPainter painter(scene, row);
   // The GPU idles only while all its streams do, so once is enough to say so.

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/look/keys.hpp"
+#include "gui/platform/physical_keys.hpp"
 #include "gui/timeline/parts.hpp"
-#include "gui/timeline/physical_keys.hpp"
 
 namespace stepcast {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 constexpr double zoom_per_second = 12;
 constexpr double screens_per_second = 1;
 constexpr float tap = 0.06F;  // the seconds that the briefest press counts for
-
-bool is_tapped(ImGuiKey key) { return ImGui::IsKeyPressed(key, /*repeat=*/false); }
 
 // For how many seconds of this frame one of the keys was down.
 float time_held(std::initializer_list<ImGuiKey> keys, TimeView& view) {
@@ -80,17 +79,13 @@ void clear(Study& study, TimelineState& state) {
 
 }  // namespace
 
-bool are_timeline_keys_free() {
-  return !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-}
-
 Nanoseconds start_of_sight(const TimeView& view) {
   return view.is_at_home() ? Nanoseconds{} : view.range().start;
 }
 
 void follow_keys(Study& study, TimelineState& state, Nanoseconds pivot) {
   const ImGuiIO& io = ImGui::GetIO();
-  if (!are_timeline_keys_free() || io.KeyCtrl || io.KeyAlt || io.KeySuper) return;
+  if (!are_keys_free() || io.KeyCtrl || io.KeyAlt || io.KeySuper) return;
   // On some layouts a movement key is also one of those below, such as Dvorak's comma.
   if (zoom_and_pan(state.view, pivot)) return;
 

@@ -16,7 +16,7 @@ void draw_row_names(const TimelineScene& scene, float left);
 // Says which side is outlined and which is filled.
 void draw_side_key(const TimelineScene& scene, ImVec2 at);
 
-void draw_blocks(const TimelineScene& scene, const TimelineRow& row);
+void draw_track(const TimelineScene& scene, const TimelineRow& row);
 void draw_queue(const TimelineScene& scene, const TimelineRow& row);
 // Dims other cycles, a stale side, what is not searched for, and what is off the critical path.
 void draw_veils(const TimelineScene& scene, const TimelineRow& row);
@@ -44,8 +44,6 @@ void draw_queue_tooltip(const TimelineScene& scene, float x);
 void follow_mouse(Study& study, TimelineState& state, const TimelineScene& scene);
 // Zooms are about the pivot.
 void follow_keys(Study& study, TimelineState& state, Nanoseconds pivot);
-// Whether no text field has the keyboard, and no popup is open.
-bool are_timeline_keys_free();
 // Where stepping through events starts while none is selected.
 Nanoseconds start_of_sight(const TimeView& view);
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "gui/look/transcript.hpp"
 #include "gui/timeline/parts.hpp"
 
 namespace stepcast {

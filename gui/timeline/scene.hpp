@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/text.hpp"
 #include "gui/timeline/rows.hpp"
 #include "gui/timeline/timeline.hpp"
@@ -45,11 +45,6 @@ inline float fold_width() { return px(4); }
 inline Box box_of(Interval interval, const TimelineRow& row, const TimeAxis& axis) {
   return {std::clamp(axis.x_of(interval.start), axis.left, axis.right()), row.top,
           std::clamp(axis.x_of(interval.end), axis.left, axis.right()), row.bottom};
-}
-
-inline void fill_box(Box box, Colour colour, float rounding = 0) {
-  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom}, colour,
-                                            rounding);
 }
 
 // Text on a ground of its own, which starts at `at.x` or as near to it as stays within the axis.

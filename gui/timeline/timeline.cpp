@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gui/look/transcript.hpp"
 #include "gui/timeline/parts.hpp"
 
 namespace stepcast {
@@ -78,7 +79,7 @@ void draw_group(const TimelineScene& scene, const RowGroup& group) {
     if (row.look != RowLook::over)
       fill_box({scene.axis.left, row.top, scene.axis.right(), row.bottom},
                faded(palette().backdrop, 0.5F));
-    row.is_queue() ? draw_queue(scene, row) : draw_blocks(scene, row);
+    row.is_queue() ? draw_queue(scene, row) : draw_track(scene, row);
     draw_veils(scene, row);
   }
 }

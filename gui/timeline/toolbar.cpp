@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/timeline/parts.hpp"
 
@@ -61,7 +62,7 @@ std::string count_text(const Study& study, const EventSearch& search) {
 }
 
 bool asks_to_search() {
-  if (!are_timeline_keys_free()) return false;
+  if (!are_keys_free()) return false;
   // On many layouts, a slash takes Shift and another key.
   return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_F) ||
          ImGui::IsKeyChordPressed(ImGuiKey_Slash) ||
@@ -88,7 +89,7 @@ void draw_search_field(Study& study, TimelineState& state, float width) {
   state.search.update(study, state.pattern);
   const bool is_entered =
       ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter);
-  if (is_entered && (was_typing || are_timeline_keys_free())) step_through_matches(study, state);
+  if (is_entered && (was_typing || are_keys_free())) step_through_matches(study, state);
 }
 
 // The search keeps its place at the right, and the words before it give way.

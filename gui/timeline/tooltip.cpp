@@ -26,12 +26,7 @@ void show(std::string_view title, std::string_view subtitle, const std::vector<F
 }
 
 std::string kind_text(const Event& event) {
-  constexpr auto kinds =
-      names("preparing a batch", "CPU work", "dispatch, before a call", "launch call", "copy call",
-            "call on a CUDA event", "waiting for the GPU", "waiting for a thread", "kernel", "copy",
-            "memset");
-  static_assert(kinds.size() == enum_size<EventKind>);
-  const std::string_view kind = kinds.at(static_cast<std::size_t>(event.kind));
+  const std::string_view kind = label_of(event.kind);
   if (event.kind == EventKind::launch_call && event.until != none)
     return fmt::format("{}, held up by a full queue", kind);
   return event.kind == EventKind::kernel ? fmt::format("{}, {}", kind, name_of(event.phase))

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "gui/timeline/parts.hpp"
@@ -66,6 +68,24 @@ void draw_veils(const TimelineScene& scene, const TimelineRow& row) {
   if (!row.is_queue() && state.search.is_on())
     veil_all_but(state.search.on(row.side, row.track), row, axis, palette().accent);
   draw_step_boundaries(scene.chart(row.side), row, axis);
+}
+
+void draw_playhead(const TimelineScene& scene, Nanoseconds playhead) {
+  const float x = std::round(scene.axis.x_of(playhead));
+  fill_box({x, scene.frame.top, scene.frame.right, scene.frame.bottom},
+           faded(palette().card, 0.6F));
+  if (scene.groups.empty() || x < scene.axis.left || x > scene.axis.right()) return;
+  fill_box({x - px(1), scene.frame.top, x + px(1), scene.groups.back().bottom}, palette().text);
+
+  for (const TimelineRow& row : scene.groups.back().rows) {
+    if (!row.is_queue() || row.look == RowLook::under) continue;
+    const int depth = scene.chart(row.side).queue_at(playhead - shift_of(scene.state, row.side));
+    const std::string text = depth > 0 ? fmt::format("{} queued", depth) : "queue empty";
+    const Font font = scene.state.is_plain ? font::lead : font::caption;
+    const float width = width_of(text, font) + px(12);
+    const bool has_room = x + px(6) + width <= scene.axis.right();
+    paint_tag({has_room ? x + px(6) : x - px(6) - width, row.middle()}, text, font, scene.axis);
+  }
 }
 
 }  // namespace stepcast

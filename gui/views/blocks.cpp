@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/views/plot.hpp"
 #include "gui/views/tabs.hpp"
@@ -84,8 +84,7 @@ class BlockPainter {
       return;
     }
     if (box.width() >= px(3)) box.left += 1;
-    ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                              faded(colour, is_odd && !is_running ? 0.6F : 0.95F));
+    fill_box(box, faded(colour, is_odd && !is_running ? 0.6F : 0.95F));
   }
 
   void offer_tip(Box box, const PlacedBlock& block, int sm) const {

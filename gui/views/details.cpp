@@ -9,13 +9,6 @@
 namespace stepcast {
 namespace {
 
-std::string_view label_of(EventKind kind) {
-  constexpr EnumMap<EventKind, std::string_view> labels{
-      names("preparing a batch", "CPU work", "dispatch before a call", "launch call", "copy call",
-            "event call", "sync call", "wait for a thread", "kernel", "copy", "memset")};
-  return labels[kind];
-}
-
 std::string_view reason_for(Part cause) {
   switch (cause) {
     case Part::prepare: return "The GPU has nothing to do while the CPU prepares the next batch.";

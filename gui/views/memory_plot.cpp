@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/views/plot.hpp"
 #include "gui/views/tabs.hpp"
@@ -81,10 +81,7 @@ class MemoryPainter {
     return std::round(std::clamp(place_in_plot(0, size / unit_).y, area_.top, area_.bottom));
   }
 
-  static void fill(Box box, MemoryPart part) {
-    ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                              swatch_of(part).colour);
-  }
+  static void fill(Box box, MemoryPart part) { fill_box(box, swatch_of(part).colour); }
 
   void paint_limit(Bytes size, std::string_view meaning, Colour colour, PlotLabels& labels) const {
     const float y = y_of(size);
@@ -123,7 +120,7 @@ void draw_memory_controls(const Study& study, MemoryCurve& curve, float width) {
   curve.follow(study);
   if (curve.fit().empty()) return;
   const Forecast& forecast = study.forecast();
-  const bool fits = forecast.prediction.peak_memory <= usable_memory(forecast.machine.gpu);
+  const bool fits = fits_in(forecast.machine.gpu, forecast.prediction);
   ImGui::AlignTextToFramePadding();
   write(shortened_to(width, curve.fit(), font::caption), font::caption,
         fits ? palette().quiet_text : palette().warning);

@@ -20,7 +20,7 @@ void write_memory(const Forecast& forecast) {
     return;
   }
   write_fact("Memory", fmt::format("{} of {}", to_text(needed), to_text(memory)));
-  if (needed > usable_memory(forecast.machine.gpu))
+  if (!fits_in(forecast.machine.gpu, forecast.prediction))
     write_note("It does not fit in the GPU's memory.", palette().warning);
 }
 

@@ -147,8 +147,7 @@ void PlotLabels::write_at(std::span<const ImVec2> places, std::string_view text,
   const Box box = taken_.emplace_back(std::ranges::min(free, {}, [&](Box each) {
     return std::ranges::count_if(marks_, [&](ImVec2 mark) { return holds(each, mark); });
   }));
-  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
-                                            faded(palette().card, 0.85F), px(3));
+  fill_box(box, faded(palette().card, 0.85F), px(3));
   paint_text({box.left + px(3), box.middle()}, text, font::caption, colour);
 }
 

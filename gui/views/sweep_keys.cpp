@@ -106,7 +106,8 @@ std::vector<SweepKey> keys_of(const Workload& workload, Seconds step) {
 // All of them at once would let the slowest flatten the rest.
 SweepKey presets_key(const std::string& chosen) {
   std::string values = "a100, l40s, h100, h200, b200";
-  if (values.find(chosen) == std::string::npos) values += ", " + chosen;
+  if (!chosen.empty() && (", " + values + ",").find(", " + chosen + ",") == std::string::npos)
+    values += ", " + chosen;
   return {"gpu", "GPU", "presets by name, or machine files", SweepUnit::name, NAN, values};
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/views/plot.hpp"
 #include "gui/views/tabs.hpp"
@@ -75,7 +75,7 @@ void label_bar(const SweepRow& row, Box column, PlotLabels& labels) {
   const ImVec2 place{(column.left + column.right) / 2, height_of(row.step_high) - px(9)};
   if (!row.error.empty()) {
     labels.write_at({&place, 1}, "fails", palette().warning);
-  } else if (!fits_in_memory(row)) {
+  } else if (!row.fits) {
     labels.write_at({&place, 1}, "won't fit", palette().warning);
   } else {
     labels.write_at({&place, 1}, to_text(row.breakdown.step), palette().text);

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "gui/views/wording.hpp"
 #include "model/machine/figures.hpp"
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -85,10 +84,9 @@ double sweep_number_in(std::string_view value, SweepUnit unit) {
     });
   }
   if (unit == SweepUnit::factor && text.ends_with('x')) text.pop_back();
-  double number = NAN;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const double number = parse_number<double>(text).value_or(NAN);
   const bool is_in_range = number == 0 || (number >= 1e-9 && number <= 1e15);
-  if (end != text.data() + text.size() || !is_in_range)
+  if (!is_in_range)
     refuse(
         fmt::format(R"("{}" is not a number to sweep; write e.g. "1, 2, 4" or "1 to 16")", value));
   return number;

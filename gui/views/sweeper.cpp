@@ -94,9 +94,4 @@ std::optional<double> Sweeper::place_of_now(const Study& study) const {
   return place_among(numbers, key().now);
 }
 
-bool fits_in_memory(const SweepRow& row) {
-  return std::ranges::none_of(
-      row.notes, [](const std::string& note) { return note.ends_with("so it does not fit."); });
-}
-
 }  // namespace stepcast

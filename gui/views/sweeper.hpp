@@ -64,6 +64,4 @@ class Sweeper {
   Answer<SweepQuestion, SweepResult> answer_;
 };
 
-bool fits_in_memory(const SweepRow& row);
-
 }  // namespace stepcast

@@ -7,18 +7,11 @@
 namespace stepcast {
 namespace {
 
-// Another input has other kernels and other scales. The same one read again keeps its views.
-void follow_input(const Study& study, ViewsState& state) {
-  if (!state.input.empty() && state.input != study.source().path)
-    state = {.shown = state.shown, .is_enlarged = state.is_enlarged};
-  state.input = study.source().path;
-}
-
 void draw_controls(Study& study, ViewsState& state, float width) {
   switch (state.shown) {
     case View::kernels: draw_kernel_controls(study, state.table, width); break;
     case View::roofline: draw_roofline_controls(study, state.roofline, width); break;
-    case View::errors: break;
+    case View::versus: break;
     case View::sweep: draw_sweep_controls(study, state.sweeper, width); break;
     case View::blocks: draw_blocks_controls(study, state.blocks, width); break;
     case View::memory: draw_memory_controls(study, state.memory, width); break;
@@ -62,7 +55,6 @@ Polled ViewsState::poll() {
 }
 
 void draw_views(Study& study, ViewsState& state) {
-  follow_input(study, state);
   draw_tab_row(study, state);
   if (state.shown != View::kernels && ImGui::GetContentRegionAvail().y < px(100)) {
     write_shortened("The plot needs more room: press Enlarge.", font::caption,
@@ -72,7 +64,7 @@ void draw_views(Study& study, ViewsState& state) {
   switch (state.shown) {
     case View::kernels: draw_kernel_table(study, state.table); break;
     case View::roofline: draw_roofline_plots(study, state.roofline); break;
-    case View::errors: draw_versus_plots(study, state.versus); break;
+    case View::versus: draw_versus_plots(study, state.versus); break;
     case View::sweep: draw_sweep_plot(study, state.sweeper); break;
     case View::blocks: draw_blocks_plots(study, state.blocks, std::nullopt); break;
     case View::memory: draw_memory_plot(study, state.memory); break;
@@ -80,13 +72,11 @@ void draw_views(Study& study, ViewsState& state) {
 }
 
 void draw_roofline(Study& study, ViewsState& state) {
-  follow_input(study, state);
   draw_roofline_controls(study, state.roofline, ImGui::GetContentRegionAvail().x);
   draw_roofline_plots(study, state.roofline);
 }
 
 void draw_blocks(Study& study, ViewsState& state, std::optional<double> playhead) {
-  follow_input(study, state);
   state.blocks.follow(study);
   if (state.blocks.kernels().size() > 1)
     draw_blocks_controls(study, state.blocks, ImGui::GetContentRegionAvail().x);

@@ -13,9 +13,9 @@
 
 namespace stepcast {
 
-enum class View { kernels, roofline, errors, sweep, blocks, memory };
+enum class View { kernels, roofline, versus, sweep, blocks, memory };
 constexpr auto names_of(View /*tag*/) {
-  return names("kernels", "roofline", "errors", "sweep", "blocks", "memory");
+  return names("kernels", "roofline", "versus", "sweep", "blocks", "memory");
 }
 
 // What the table and the plots remember between frames.
@@ -29,7 +29,6 @@ struct ViewsState {
   Sweeper sweeper;
   BlocksState blocks;
   MemoryCurve memory;
-  std::string input;  // the path that they are of
 
   // Keeps the sweep going while it is shown. Drawing it is what asks for one.
   Polled poll();

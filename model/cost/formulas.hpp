@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "model/cost/cost.hpp"
+#include "model/launch_shapes.hpp"
 
 namespace stepcast {
 
 // What has stayed the same from Volta to Blackwell.
-constexpr int warp_threads = 32;
 constexpr int registers_per_sm = 65'536;
 constexpr Bytes cache_line{128};
 constexpr Bytes sector{32};

@@ -33,7 +33,7 @@ ChunkCode code_of(const Op& op, const Gpu& gpu) {
   const auto& sums = std::get<MultiSum>(op.work);
   ChunkCode code{.chunks = chunks_of(sums, op.dtype), .traffic = {.read = size_of(op.dtype)}};
   if (sums.kernel == MultiSum::Kernel::plain) {
-    code.threads = 1024;
+    code.threads = plain_sum_threads;
     code.in_flight = size_of(op.dtype) * 18;
     code.fixed = {2200};
   } else {

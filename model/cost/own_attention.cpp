@@ -19,8 +19,8 @@ constexpr double rate_of_single_warps = 0.5;
 
 constexpr double lone_instruction = 1.85;  // cycles, in a warp that has no other to take turns with
 constexpr Cycles block_latency{1400};      // for its own rows, and again for each stream of tiles
-constexpr Share few_blocks_contention{
-    0.42};  // two to four blocks hide little of each other's waits
+// Two to four blocks hide little of each other's waits.
+constexpr Share few_blocks_contention{0.42};
 
 struct Code {
   int registers;
@@ -57,7 +57,7 @@ Code code_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
   return work.head_size <= short_tiled_head ? build.short_head : build.long_head;
 }
 
-FlopRate rate_of(DType dtype, const Gpu& gpu) {
+FlopRate product_rate(DType dtype, const Gpu& gpu) {
   const FlopRate peak = tensor_rate(dtype, gpu);
   if (peak.value == 0) return gpu.fp32_rate;
   if (gpu.architecture < Architecture::hopper) return peak;
@@ -116,7 +116,7 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
 
   // For one tile on one SM, and then for one block.
   const auto time_of = [&](double cycles) { return Cycles{cycles / cost.clock.value} / gpu.clock; };
-  const Seconds multiplying = tile_flops / (rate_of(dtype, gpu) * cost.clock.value / gpu.sms);
+  const Seconds multiplying = tile_flops / (product_rate(dtype, gpu) * cost.clock.value / gpu.sms);
   const Seconds loading = through_shared / (gpu.shared_bandwidth * cost.clock.value / gpu.sms);
   const Seconds products = std::max(multiplying, loading);
   const Seconds issuing = time_of(code.instructions);

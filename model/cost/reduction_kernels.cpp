@@ -36,7 +36,8 @@ StreamingKernel strip_sum(std::int64_t rows, std::int64_t columns, int inputs, c
                           const Gpu& gpu) {
   const bool is_ours = op.implementation == Implementation::stepcast;
   const Strips strips = is_ours
-                            ? cut_into_strips(rows, columns, op.dtype, 8, 3 * gpu.sms)
+                            ? cut_into_strips(rows, columns, op.dtype, packed_strip_lanes,
+                                              strip_blocks_per_sm * gpu.sms)
                             : cut_into_strips(rows, columns, op.dtype, warp_threads, 4 * gpu.sms);
   const double pack = real(strips.pack);
   StreamingKernel kernel{.blocks = real(strips.count * strips.shares),
@@ -61,12 +62,12 @@ StreamingKernel strip_sum(std::int64_t rows, std::int64_t columns, int inputs, c
   return kernel;
 }
 
-// Each thread keeps four 16-byte loads in flight, and no more blocks start than can be resident.
+// Each thread keeps four 16-byte loads in flight.
 StreamingKernel our_sum(const Reduction& work, DType dtype, const Gpu& gpu) {
   constexpr int threads = 256;
   const Bytes size = size_of(dtype) * real(work.elements);
   const double batches = std::ceil(size / Bytes{64} / threads);
-  const double blocks = std::min(batches, 8.0 * gpu.sms);
+  const double blocks = std::min(batches, real(summing_blocks_per_sm * gpu.sms));
   return {.blocks = blocks,
           .threads = threads,
           .instructions = 77 + real(work.elements) / (blocks * threads) * 8.8,

@@ -86,13 +86,12 @@ StreamingKernel launch_of(const RowWise& work, const Op& op, const Gpu& gpu) {
 
 StreamingKernel our_row_kernel(std::int64_t rows, std::int64_t columns, std::int64_t pack,
                                RowCode code) {
-  const auto threads =
-      std::min<std::int64_t>(divide_up(columns, 2 * pack * warp_threads) * warp_threads, 1024);
+  const int threads = threads_for_row(columns, pack);
   if (pack == 1) code.instructions_per_element += 26;
   // A thread with no pack left to load still goes round with its warp.
   const std::int64_t trips = divide_up(columns, threads * pack);
-  StreamingKernel kernel = block_per_row({.rows = rows, .columns = trips * threads * pack},
-                                         static_cast<int>(threads), real(pack), code);
+  StreamingKernel kernel =
+      block_per_row({.rows = rows, .columns = trips * threads * pack}, threads, real(pack), code);
   kernel.trips = real(trips);
   kernel.is_unrolled = true;
   return kernel;

@@ -52,7 +52,7 @@ struct RowCode {
   int registers = 32;
 };
 
-// A block to a row: whole warps, with about two packs of the row for each thread.
+// A block to a row.
 StreamingKernel our_row_kernel(std::int64_t rows, std::int64_t columns, std::int64_t pack,
                                RowCode code);
 

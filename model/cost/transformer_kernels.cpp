@@ -1,7 +1,6 @@
 // The memory-bound kernels that only transformers have. Instruction counts and stalls describe the
 // code, so they hold for any GPU. They were fitted to H100 and H200 timings, and rounded.
 
-#include <bit>
 #include <numeric>
 
 #include "model/cost/formulas.hpp"
@@ -35,11 +34,9 @@ StreamingKernel positions_backward_kernel(const Embedding& work, const Op& op, c
 
 // Each block goes through all the tokens, and then through the rows of its own, one by one.
 StreamingKernel tokens_backward_kernel(const Embedding& work, const Op& op, const Gpu& gpu) {
-  constexpr int threads = 128;
-  const auto blocks = real(std::bit_floor(
-      static_cast<std::uint64_t>(std::min(work.entries, std::int64_t{8} * gpu.sms))));
-  const double packs =
-      real(divide_up(work.columns, std::int64_t{threads} * pack_for(work.columns, op.dtype)));
+  const double blocks = scatter_blocks(work.entries, gpu.sms);
+  const double packs = real(
+      divide_up(work.columns, std::int64_t{scatter_threads} * pack_for(work.columns, op.dtype)));
   // The tokens fall unevenly, and the block with most sets the time. Each is compared with the
   // rest.
   const double mean_rows = real(work.rows) / blocks;
@@ -51,7 +48,7 @@ StreamingKernel tokens_backward_kernel(const Embedding& work, const Op& op, cons
   const Seconds zeroing = work.adds ? Seconds{} : size_of(op.dtype) * table / gpu.hbm_bandwidth;
   const StreamingKernel scatter{
       .blocks = blocks,
-      .threads = threads,
+      .threads = scatter_threads,
       .stalls = {real(work.rows) * 3.5 + trips * 410 + own_rows * own_rows * 8 +
                  zeroing.value * gpu.clock.value * 1.2},
       .trips = trips};

@@ -25,7 +25,7 @@ std::vector<double> log_errors(const Gpu& gpu, std::span<const OpRow> rows) {
 }
 
 // The most that any SM of the architecture does in a cycle, over the whole GPU.
-double peak_rate(const Gpu& gpu, std::string_view key) {
+double architecture_peak(const Gpu& gpu, std::string_view key) {
   constexpr EnumMap<Architecture, double> in_16_bits{{1024, 1024, 2048, 1024, 4096, 8192}};
   double per_cycle = in_16_bits[gpu.architecture];
   if (key == "fp32_rate") per_cycle = 256;
@@ -36,7 +36,7 @@ double peak_rate(const Gpu& gpu, std::string_view key) {
 
 double start_of(const Gpu& base, const Parameter<Gpu>& parameter, const FitRange& range) {
   if (range.typical > 0) return range.typical;
-  return value_of(base, parameter) > 0 ? peak_rate(base, parameter.key) : 0;
+  return value_of(base, parameter) > 0 ? architecture_peak(base, parameter.key) : 0;
 }
 
 // Those for which a third of the value moves at least a few rows by a percent.
@@ -68,7 +68,7 @@ void carry_over_rates(const Gpu& base, Fit& fit) {
   const auto measured = fit.fitted.contains("bf16_rate") ? &Gpu::bf16_rate : &Gpu::fp16_rate;
   if (fit.gpu.*measured == base.*measured) return;
   const double factor = fit.gpu.*measured / base.*measured;
-  for (const auto rate : {&Gpu::tf32_rate, &Gpu::bf16_rate, &Gpu::fp16_rate, &Gpu::fp8_rate}) {
+  for (const auto rate : tensor_rates) {
     const auto& parameters = parameters_of(base);
     const auto parameter = std::ranges::find(parameters, decltype(Parameter<Gpu>::member)(rate),
                                              &Parameter<Gpu>::member);

@@ -5,12 +5,6 @@
 namespace stepcast {
 namespace {
 
-// Beside the few percent of a calibrated GPU. docs/accuracy.md has the trial behind it.
-constexpr Share datasheet_uncertainty{0.35};
-
-constexpr std::array tensor_rates{&Gpu::tf32_rate, &Gpu::bf16_rate, &Gpu::fp16_rate,
-                                  &Gpu::fp8_rate};
-
 // The figures that the datasheet gives. The rest are zero.
 Gpu read_peaks(const Node& datasheet) {
   datasheet.expect_keys({"sms", "clock", "threads_per_sm", "blocks_per_sm", "shared_per_sm",

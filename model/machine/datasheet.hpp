@@ -5,6 +5,9 @@
 
 namespace stepcast {
 
+// Beside the few percent of a calibrated GPU. docs/accuracy.md has the trial behind it.
+constexpr Share datasheet_uncertainty{0.35};
+
 // A GPU as it behaves, and beside it the peak figures that its maker gives.
 struct RatedGpu {
   Gpu gpu;

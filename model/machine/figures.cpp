@@ -5,6 +5,7 @@
 
 #include "model/overloaded.hpp"
 #include "model/statistics.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {

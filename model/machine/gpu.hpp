@@ -90,4 +90,7 @@ struct Gpu {
   bool operator==(const Gpu&) const = default;
 };
 
+constexpr std::array tensor_rates{&Gpu::tf32_rate, &Gpu::bf16_rate, &Gpu::fp16_rate,
+                                  &Gpu::fp8_rate};
+
 }  // namespace stepcast

@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <ranges>
 
 #include "model/overloaded.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
 
-constexpr std::int64_t largest_count = largest_dimension * largest_dimension;
 constexpr double largest_amount = 1e18;  // of FLOPs or bytes
 
 // The operators that are no enum's values.
@@ -29,10 +28,8 @@ constexpr auto names_of(Ending /*tag*/) {
 // write "1E+08". "1.000" stays as it is, to be refused: its point may part the thousands.
 std::string in_digits(const std::string& text) {
   if (!text.ends_with(".0") && text.find_first_of("eE") == std::string::npos) return text;
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool is_whole = failure == std::errc{} && *end == '\0' && number == std::floor(number);
-  return is_whole ? fmt::format("{:.0f}", number) : text;
+  const double number = parse_number<double>(text).value_or(NAN);
+  return number == std::floor(number) ? fmt::format("{:.0f}", number) : text;
 }
 
 class Row {
@@ -49,7 +46,7 @@ class Row {
   std::int64_t size(std::string_view column, std::int64_t least = 1) const {
     Node whole = cell(column);
     whole.text = in_digits(whole.text);
-    return whole.count(least, largest_count);
+    return whole.count(least, most_elements);
   }
 
   std::int64_t size_or(std::int64_t fallback, std::string_view column,
@@ -80,7 +77,7 @@ class Row {
   // m rows of n, or just n.
   std::int64_t elements() const {
     const double product = real(size_or(1, "m")) * real(size("n"));
-    return static_cast<std::int64_t>(std::min(product, real(2 * largest_count)));
+    return static_cast<std::int64_t>(std::min(product, real(2 * most_elements)));
   }
 
  private:
@@ -124,7 +121,7 @@ Convolution read_convolution(const Row& row, Convolution::Pass pass) {
   };
   add(Elementwise::Function{}, RowWise::Function{}, ColumnSum::Function{}, Optimizer{},
       Convolution::Pass{});
-  op.fail(fmt::format("unknown op \"{}\"; {}", name, suggest(name, known)));
+  op.fail(fmt::format("unknown op \"{}\"; {}", op.text, suggest(name, known)));
 }
 
 // Such as "add+gelu". Each function that takes two inputs brings one more from memory.

@@ -10,6 +10,7 @@
 #include "model/ops/op_rows.hpp"
 #include "model/text/csv.hpp"
 #include "model/text/read_file.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -19,13 +20,6 @@ constexpr auto known_columns =
     names("op", "dtype", "m", "n", "k", "layout", "b", "epilogue", "stride", "implementation",
           "load", "time_us", "h", "w", "s", "d", "causal", "window", "padding", "groups", "flops",
           "read_bytes", "written_bytes");
-
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (const auto line : std::views::split(text, '\n'))
-    lines.emplace_back(line.begin(), line.end());
-  return lines;
-}
 
 // Keeps every line in its place, so that errors in it have the table's own line numbers.
 std::string embedded_machine(std::string_view text) {

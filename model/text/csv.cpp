@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -103,8 +106,9 @@ Header find_header(Scanner& scanner, const std::string& source, std::string_view
       Record names = trial.record(separator);
       for (Node& name : names) name.text = column_name(name.text);
       if (names.size() < 2 || std::ranges::count(names, key_column, &Node::text) == 0) continue;
+      std::set<std::string_view> seen;
       for (const Node& name : names) {
-        if (!name.text.empty() && &*std::ranges::find(names, name.text, &Node::text) != &name) {
+        if (!name.text.empty() && !seen.insert(name.text).second) {
           name.fail(fmt::format("there are two columns called {}; keep one", name.text));
         }
       }

@@ -3,18 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace stepcast {
-namespace {
-
-template <class Number>
-bool parse_whole_text(std::string_view text, Number& number) {
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc{} && end == text.end();
-}
-
-}  // namespace
 
 void place_at(Node& node, const Location& at) {
   node.at = node.key_at = at;
@@ -56,16 +46,16 @@ const std::string& Node::scalar() const {
 }
 
 std::int64_t Node::count(std::int64_t least, std::int64_t most) const {
-  std::int64_t number = 0;
-  if (!parse_whole_text(normalized(scalar()), number) || number < least || number > most) {
+  const auto number = parse_number<std::int64_t>(normalized(scalar()));
+  if (!number || *number < least || *number > most) {
     fail(fmt::format("{} is \"{}\"; write a whole number from {} to {}", key, text, least, most));
   }
-  return number;
+  return *number;
 }
 
 double Node::positive_number() const {
-  double number = 0;
-  if (!parse_whole_text(normalized(scalar()), number) || !std::isfinite(number) || number <= 0) {
+  const double number = parse_number<double>(normalized(scalar())).value_or(0);
+  if (!std::isfinite(number) || number <= 0) {
     fail(fmt::format("{} is \"{}\"; write a number above zero, with no unit", key, text));
   }
   return number;
@@ -87,8 +77,15 @@ Setting parse_setting(std::string_view assignment) {
   return {normalized(assignment.substr(0, equals)), std::string(assignment.substr(equals + 1))};
 }
 
+std::string as_flags(std::span<const Setting> settings) {
+  std::string flags;
+  for (const auto& [key, value] : settings)
+    flags += fmt::format("{}--set {}={}", flags.empty() ? "" : " ", key, value);
+  return flags;
+}
+
 void apply_setting(Node& document, const Setting& setting) {
-  const Location at{fmt::format("--set {}={}", setting.key, setting.value)};
+  const Location at{as_flags({&setting, 1})};
   Node* node = &document;
   for (std::size_t start = 0; start <= setting.key.size();) {
     const std::size_t end = std::min(setting.key.find('.', start), setting.key.size());

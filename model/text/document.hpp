@@ -11,6 +11,7 @@
 #include "model/error.hpp"
 #include "model/text/quantity_text.hpp"
 #include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 
@@ -67,6 +68,9 @@ struct Setting {
 };
 
 Setting parse_setting(std::string_view assignment);
+
+// Such as "--set batch=64 --set recompute=true".
+std::string as_flags(std::span<const Setting> settings);
 
 // Puts the value at the setting's dotted key, in place of what the document had there.
 void apply_setting(Node& document, const Setting& setting);

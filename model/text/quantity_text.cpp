@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -95,11 +95,12 @@ Q parse_quantity(std::string_view text, std::string_view what, const Location& a
 
   text.remove_prefix(std::min(text.find_first_not_of(" +"), text.size()));
   double number = 0;
-  const auto [number_end, failure] = std::from_chars(text.begin(), text.end(), number);
+  const char* end = text.data() + text.size();
+  const auto [number_end, failure] = std::from_chars(text.data(), end, number);
   if (failure != std::errc{} || !std::isfinite(number)) throw error("is not a finite number");
   if (std::signbit(number)) throw error("is negative");
 
-  std::string unit(number_end, text.end());
+  std::string unit(number_end, end);
   if (unit.starts_with(',')) throw error("has a comma in its number");
   for (const std::string_view space : {" ", "\t", "\u00a0", "\u202f"}) {
     while (unit.find(space) != std::string::npos) unit.erase(unit.find(space), space.size());

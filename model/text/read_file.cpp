@@ -10,6 +10,11 @@
 
 namespace stepcast {
 
+void check_size(const std::string& content, const std::string& source) {
+  if (content.size() > std::size_t{2} << 30)
+    throw InputError({source}, "it holds more than 2 GiB, as only a profiler's trace may");
+}
+
 std::string decoded(std::string bytes, const std::string& source) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return std::move(bytes.erase(0, 3));
   const bool is_big_endian = bytes.starts_with("\xFE\xFF");
@@ -40,7 +45,7 @@ std::string read_file(const std::string& path) {
   std::array<char, 1 << 16> chunk{};
   while (file.read(chunk.data(), chunk.size()) || file.gcount() > 0) {
     content.append(chunk.data(), file.gcount());
-    if (content.size() > largest_file) throw InputError({path}, "it holds more than 2 GiB");
+    check_size(content, path);
   }
   if (!file.eof()) {
     throw InputError({path}, "cannot be read: " + std::generic_category().message(errno));

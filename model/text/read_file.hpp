@@ -4,8 +4,8 @@
 
 namespace stepcast {
 
-// What the parsers can hold.
-constexpr std::size_t largest_file = std::size_t{2} << 30;
+// Throws an InputError if the content is more than the parsers can hold.
+void check_size(const std::string& content, const std::string& source);
 
 // Without a byte-order mark, and in UTF-8 if the mark was UTF-16's. Other bytes stay as they are.
 std::string decoded(std::string bytes, const std::string& source);

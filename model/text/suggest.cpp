@@ -4,10 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <utility>
 #include <vector>
+
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -42,20 +43,6 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
     }
   }
   return "choose from " + choices;
-}
-
-std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t") - first + 1));
-}
-
-std::string normalized(std::string_view text) {
-  std::string word = trimmed(text);
-  for (char& letter : word) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return word;
 }
 
 }  // namespace stepcast

@@ -10,10 +10,4 @@ namespace stepcast {
 // and the list to choose from.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
 
-// Without the spaces at either end.
-std::string trimmed(std::string_view text);
-
-// Trimmed, with ASCII letters in lower case.
-std::string normalized(std::string_view text);
-
 }  // namespace stepcast

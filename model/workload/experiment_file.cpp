@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <map>
 
 #include "model/workload/layers_file.hpp"
@@ -39,9 +38,8 @@ Experiment defaults_of(Experiment::Kind kind) {
 double read_skew(const Node& node) {
   constexpr double steepest = 10;
   const std::string& text = node.scalar();
-  double skew = NAN;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), skew).ptr;
-  if (end != text.data() + text.size() || std::isnan(skew) || skew < 0 || skew > steepest)
+  const double skew = parse_number<double>(text).value_or(NAN);
+  if (std::isnan(skew) || skew < 0 || skew > steepest)
     node.fail(fmt::format("skew is \"{}\"; write a number from 0 to {}", text, steepest));
   return skew;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "model/text/words.hpp"
 #include "model/workload/attention_file.hpp"
 
 namespace stepcast {

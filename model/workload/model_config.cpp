@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 
+#include "model/text/words.hpp"
 #include "model/workload/attention_file.hpp"
 
 namespace stepcast {

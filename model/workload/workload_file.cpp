@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "model/text/words.hpp"
 #include "model/workload/experiment_file.hpp"
 #include "model/workload/layers_file.hpp"
 #include "model/workload/model_config.hpp"
@@ -208,21 +209,34 @@ std::string write_training(const Workload& workload) {
   const bool has_tokens = workload.vocabulary > 0;
   const std::string notes =
       workload.notes.empty() ? "" : fmt::format("notes: {}\n", workload.notes);
+  const auto number_or = [](const char* word, std::optional<double> number) {
+    return number ? fmt::to_string(*number) : word;
+  };
   return notes +
-         fmt::format(
-             "batch: {}\nsequence: {}\ninput: {{{}: {}}}\nlayers: {}\nloss: {}\noptimizer: "
-             "{}\nlearning_rate: {}\n"
-             "clip: {}\naccumulate: {}\nrecompute: {}\n"
-             "pipeline:\n  prepare: {}\n  copy_stream: {}\n  log_loss_every: {}\n  nan_check: {}\n "
-             " "
-             "grad_stats: {}\n",
-             workload.batch, workload.sequence, has_tokens ? "vocabulary" : "features",
-             has_tokens ? workload.vocabulary : workload.features, write_layers(workload.layers),
-             name_of(workload.loss), name_of(workload.optimizer),
-             workload.learning_rate ? fmt::to_string(*workload.learning_rate) : "auto",
-             workload.clip ? fmt::to_string(*workload.clip) : "none", workload.accumulate,
-             workload.recompute, to_file_text(pipeline.prepare), pipeline.copy_stream,
-             pipeline.log_loss_every, name_of(pipeline.nan_check), name_of(pipeline.grad_stats));
+         fmt::format(R"(batch: {}
+sequence: {}
+input: {{{}: {}}}
+layers: {}
+loss: {}
+optimizer: {}
+learning_rate: {}
+clip: {}
+accumulate: {}
+recompute: {}
+pipeline:
+  prepare: {}
+  copy_stream: {}
+  log_loss_every: {}
+  nan_check: {}
+  grad_stats: {}
+)",
+                     workload.batch, workload.sequence, has_tokens ? "vocabulary" : "features",
+                     has_tokens ? workload.vocabulary : workload.features,
+                     write_layers(workload.layers), name_of(workload.loss),
+                     name_of(workload.optimizer), number_or("auto", workload.learning_rate),
+                     number_or("none", workload.clip), workload.accumulate, workload.recompute,
+                     to_file_text(pipeline.prepare), pipeline.copy_stream, pipeline.log_loss_every,
+                     name_of(pipeline.nan_check), name_of(pipeline.grad_stats));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "sim/import/file_window.hpp"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <filesystem>
 
 #include "model/error.hpp"
+#include "model/text/quantity_text.hpp"
 
 namespace stepcast {
 namespace {
@@ -28,8 +30,11 @@ std::size_t length_of_key(std::string_view text, std::string_view key) {
 
 }  // namespace
 
-FileWindow::FileWindow(const std::string& path, ReadProgress progress)
-    : path_(path), progress_(std::move(progress)), file_(gzopen(path.c_str(), "rb"), gzclose) {
+FileWindow::FileWindow(const std::string& path, ReadProgress progress, ReadLimits limits)
+    : path_(path),
+      progress_(std::move(progress)),
+      limits_(limits),
+      file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) fail_to_read(path);
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
@@ -39,6 +44,11 @@ FileWindow::FileWindow(const std::string& path, ReadProgress progress)
 
 bool FileWindow::extend() {
   const std::size_t kept = end_ - begin_;
+  if (Bytes{real(kept)} >= limits_.value) {
+    throw InputError(
+        {path_}, fmt::format("one value in it is over {} long; it is damaged, so record it again",
+                             to_text(limits_.value)));
+  }
   std::memmove(buffer_.data(), buffer_.data() + begin_, kept);
   const std::size_t wanted = std::max(chunk, kept);
   if (buffer_.size() <= kept + wanted) buffer_.resize(kept + wanted + 1);
@@ -51,8 +61,16 @@ bool FileWindow::extend() {
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) fail_to_read(path_);
   damaged_ = status != Z_OK;
-  if (progress_ && file_size_ > 0)
-    progress_(std::min(1.0, real(gzoffset(file_.get())) / real(file_size_)));
+
+  // A pipe does not tell how much has been read.
+  const Bytes read{real(gzoffset(file_.get()))};
+  unpacked_ += Bytes{real(got)};
+  if (read.value > 0 && unpacked_ > std::max(limits_.unpacked, read * limits_.ratio)) {
+    throw InputError({path_}, fmt::format("it unpacks to more than {}, and {} times its size; if "
+                                          "that is right, unpack it with gunzip first",
+                                          to_text(limits_.unpacked), limits_.ratio));
+  }
+  if (progress_ && file_size_ > 0) progress_(std::min(1.0, read.value / real(file_size_)));
   return got > 0;
 }
 

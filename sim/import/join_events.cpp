@@ -7,9 +7,6 @@
 namespace stepcast {
 namespace {
 
-// Old traces round times to this.
-constexpr Nanoseconds rounding{1000};
-
 // Of calls that begin together, one that takes no time was first, and a longer one holds a shorter.
 bool comes_before(const CallRecord& a, const CallRecord& b) {
   if (a.start != b.start) return a.start < b.start;
@@ -71,7 +68,7 @@ class Joiner {
       if (events_[latest].kind == EventKind::cpu_work) events_[latest].kind = kind;
     } else {
       if (overlaps) {
-        if (events_[latest].end - call.start > rounding)
+        if (events_[latest].end - call.start > coarsest_tick)
           recording_.faults.add(Fault::overlapping_call);
         events_[latest].end = call.start;
       }
@@ -103,8 +100,7 @@ class Joiner {
       trace_.facts[id] = {.direction = record->direction,
                           .pageable = record->pageable,
                           .bytes = record->bytes,
-                          .blocks = record->blocks,
-                          .threads = record->threads};
+                          .blocks = record->blocks};
       work.call = find_call(record->correlation, as_recorded[work.lane].process, work.start);
       if (work.call != none) {
         attach(work, events_[work.call]);
@@ -117,7 +113,7 @@ class Joiner {
   }
 
   void attach(const Event& work, Event& call) {
-    if (work.start + rounding < call.start) recording_.faults.add(Fault::work_before_call);
+    if (work.start + coarsest_tick < call.start) recording_.faults.add(Fault::work_before_call);
     const bool launches = work.kind != EventKind::copy || call.kind == EventKind::launch_call;
     call.kind = launches ? EventKind::launch_call : EventKind::copy_call;
     std::int64_t& process = trace_.places[work.lane].process;

@@ -1,7 +1,8 @@
 #include "sim/import/json_scanner.hpp"
 
 #include <algorithm>
-#include <charconv>
+
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -19,14 +20,6 @@ bool is_escaped(const char* quote) {
   bool escaped = false;
   for (const char* before = quote - 1; *before == '\\'; --before) escaped = !escaped;
   return escaped;
-}
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || stop != text.data() + text.size()) return {};
-  return number;
 }
 
 }  // namespace
@@ -113,7 +106,7 @@ std::string_view JsonScanner::nested() {
 }
 
 std::optional<std::int64_t> to_integer(std::string_view text) {
-  if (const auto integer = parse_whole<std::int64_t>(text)) return integer;
+  if (const auto integer = parse_number<std::int64_t>(text)) return integer;
   // A tool that has passed the trace through doubles may write 7.0.
   constexpr double largest_exact = 0x1p53;
   const std::optional<double> number = to_number(text);
@@ -122,7 +115,7 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
 }
 
 std::optional<double> to_number(std::string_view text) {
-  const std::optional<double> number = parse_whole<double>(text);
+  const std::optional<double> number = parse_number<double>(text);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 

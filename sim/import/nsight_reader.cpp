@@ -137,13 +137,10 @@ class NsightReader {
 
   void read_kernels() {
     for_each_row(activity("KERNEL"),
-                 columns("globalPid", {"demangledName", "shortName", "gridX", "gridY", "gridZ",
-                                       "blockX", "blockY", "blockZ"}),
+                 columns("globalPid", {"demangledName", "shortName", "gridX", "gridY", "gridZ"}),
                  [&](const DatabaseRow& row) {
                    const std::string_view name = string_at(row, row.has(own) ? own : own + 1);
-                   WorkRecord& kernel = add_work(row, EventKind::kernel, name);
-                   kernel.blocks = product_of(row, own + 2);
-                   kernel.threads = product_of(row, own + 5);
+                   add_work(row, EventKind::kernel, name).blocks = product_of(row, own + 2);
                  });
     for_each_row(activity("GRAPH_TRACE"), columns("globalPid", {"graphId"}),
                  [&](const DatabaseRow& row) {

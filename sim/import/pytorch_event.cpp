@@ -31,7 +31,7 @@ Member argument_member(PytorchEvent& event, std::string_view key) {
   if (key == "device"sv || key == "inDevice"sv) return &event.device;
   if (key == "stream"sv) return &event.stream;
   if (key == "grid"sv) return &event.grid;
-  if (key == "block"sv) return &event.block;
+
   if (key == "bytes"sv) return &event.bytes;
   if (key == "wait_on_stream"sv) return &event.awaited_stream;
   if (key == "wait_on_cuda_event_record_corr_id"sv) return &event.awaited_call;
@@ -158,7 +158,7 @@ void PytorchEventReader::add_work(const PytorchEvent& event, EventKind kind) {
                   kind};
   if (kind == EventKind::kernel) {
     work.blocks = product_of(event.grid);
-    work.threads = product_of(event.block);
+
   } else {
     work.bytes = {std::max(0.0, to_number(event.bytes).value_or(0))};
     work.direction = direction_in(event.name);

@@ -37,7 +37,6 @@ struct WorkRecord : CallRecord {
   bool pageable = false;
   Bytes bytes;
   std::int32_t blocks{};
-  std::int32_t threads{};
 };
 
 struct SyncRecord {
@@ -67,7 +66,7 @@ struct Recording {
   }
 };
 
-// The product of a grid's or a block's extents, or zero if it makes no sense.
+// The product of a grid's extents, or zero if it makes no sense.
 inline std::int32_t launch_size(double product) {
   return product >= 1 && product <= INT32_MAX ? static_cast<std::int32_t>(product) : 0;
 }

@@ -6,9 +6,6 @@
 namespace stepcast {
 namespace {
 
-// Old traces round times to this.
-constexpr Nanoseconds rounding{1000};
-
 // A `with` block opens its range inside one Python function and closes it inside another, so
 // functions give way to ranges. A step's mark gives way to nothing.
 int firmness(const Scope& scope) {
@@ -28,7 +25,7 @@ void untangle(Scope& earlier, Scope& later, FaultCounts& faults) {
   const bool earlier_yields = firmness(earlier) == firmness(later)
                                   ? shared < overhang
                                   : firmness(earlier) < firmness(later);
-  if (firmness(earlier) > 0 && firmness(later) > 0 && std::min(shared, overhang) > rounding)
+  if (firmness(earlier) > 0 && firmness(later) > 0 && std::min(shared, overhang) > coarsest_tick)
     faults.add(Fault::overlapping_scope);
   if (earlier_yields) {
     earlier.end = later.start;

@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
+#include "model/text/words.hpp"
 #include "sim/import/faults.hpp"
 
 namespace stepcast {
@@ -34,11 +34,8 @@ class TextCache {
     int id{};
     FaultSet faults;
   };
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name
-  };
 
-  std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
+  TextMap<Entry> entries_;
 };
 
 }  // namespace stepcast

@@ -13,6 +13,9 @@ namespace stepcast {
 using ScopeId = int;
 using OperandsId = int;
 
+// Old traces round times to this.
+constexpr Nanoseconds coarsest_tick{1000};
+
 // One argument of an operator, as PyTorch records it with record_shapes=True.
 struct TracedOperand {
   using Shape = std::vector<std::int64_t>;
@@ -51,9 +54,7 @@ struct EventFacts {
   bool pageable = false;  // one end of it is
   Bytes bytes;
 
-  // Of a kernel; zero where they were not recorded.
-  std::int32_t blocks{};
-  std::int32_t threads{};  // in a block
+  std::int32_t blocks{};  // of a kernel; zero where they were not recorded
 };
 
 // Where a lane ran.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {

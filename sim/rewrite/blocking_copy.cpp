@@ -21,12 +21,4 @@ std::vector<BlockingCopy> find_copies(const Program& program, Direction directio
   return found;
 }
 
-std::vector<Command> without(const std::vector<Command>& commands, const std::vector<bool>& flags) {
-  std::vector<Command> kept;
-  for (std::size_t i = 0; i < commands.size(); ++i) {
-    if (!flags[i]) kept.push_back(commands[i]);
-  }
-  return kept;
-}
-
 }  // namespace stepcast

@@ -15,7 +15,4 @@ struct BlockingCopy {
 
 std::vector<BlockingCopy> find_copies(const Program& program, Direction direction);
 
-// The commands whose flag is not set.
-std::vector<Command> without(const std::vector<Command>& commands, const std::vector<bool>& flags);
-
 }  // namespace stepcast

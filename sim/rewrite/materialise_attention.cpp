@@ -16,7 +16,7 @@ using BufferIds = std::vector<BufferId>;
 // Why the tiled kernels cannot take it; empty if they can.
 std::string obstacle_to_tiles(const Attention& work, DType dtype) {
   if (dtype != DType::bf16) return fmt::format("take bf16, not {}", name_of(dtype));
-  if (work.head_size <= largest_tiled_head && work.head_size % tiled_head_multiple == 0) return "";
+  if (has_tiled_head(work)) return "";
   return fmt::format("take head sizes up to {} that {} divides, not {}", largest_tiled_head,
                      tiled_head_multiple, work.head_size);
 }

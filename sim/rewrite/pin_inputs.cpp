@@ -62,7 +62,7 @@ Program pin_inputs(Program program) {
     program.buffers[std::get<Copy>(program.cycle[copy].action).from].memory = Memory::pinned;
     if (sync) dropped[*sync] = true;
   }
-  program.cycle = without(program.cycle, dropped);
+  remove_marked(dropped, program);
   if (std::ranges::none_of(program.cycle, refill_in)) return program;
   return protect_sources(std::move(program));
 }

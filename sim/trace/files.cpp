@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -15,6 +14,7 @@
 
 #include "model/error.hpp"
 #include "model/text/read_file.hpp"
+#include "sim/trace/uninterrupted.hpp"
 
 namespace stepcast {
 namespace {
@@ -34,6 +34,11 @@ fs::path resolved(const std::string& path) {
   std::error_code failure;
   const fs::path target = fs::weakly_canonical(path, failure);
   return failure ? fs::path(path) : target;
+}
+
+// A rename would replace even a file that is marked read-only.
+void refuse_if_protected(const std::string& path) {
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail_to_write(path, last_error());
 }
 
 fs::path draft_beside(const fs::path& target) {
@@ -61,23 +66,6 @@ std::error_code flush_to_disk(const fs::path& path) {
   return failure;
 }
 
-// Holds Ctrl-C and its like back from this thread, so that they leave no draft behind.
-class Uninterrupted {
- public:
-  Uninterrupted() {
-    sigset_t endings{};
-    sigemptyset(&endings);
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&endings, signal);
-    pthread_sigmask(SIG_BLOCK, &endings, &before_);
-  }
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-
- private:
-  sigset_t before_{};
-};
-
 // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
 bool is_special(const std::string& path) {
   std::error_code ignored;
@@ -99,7 +87,7 @@ std::string decompressed(std::string& gzip, const std::string& path) {
     stream.avail_out = chunk.size();
     status = inflate(&stream, Z_NO_FLUSH);
     content.append(chunk.data(), chunk.size() - stream.avail_out);
-    if (content.size() > largest_file) throw InputError({path}, "it holds more than 2 GiB");
+    check_size(content, path);
     // A gzip file may be several, one after another.
     if (status == Z_STREAM_END && stream.avail_in > 0) status = inflateReset(&stream);
   }
@@ -124,9 +112,10 @@ void write_file(const std::string& path, std::string_view content) {
     return;
   }
 
+  refuse_if_protected(path);
   const fs::path target = resolved(path);
   const fs::path draft = draft_beside(target);
-  const Uninterrupted until_done;
+  const Uninterrupted until_done;  // so that no draft is left behind
   std::error_code ignored;
   std::error_code failure = write_in_place(draft, content, compress);
   if (!failure) failure = flush_to_disk(draft);
@@ -144,6 +133,7 @@ void check_writable(const std::string& path) {
   if (fs::is_directory(path, ignored)) {
     fail_to_write(path, std::make_error_code(std::errc::is_a_directory));
   }
+  refuse_if_protected(path);
   const fs::path draft = draft_beside(resolved(path));
   if (!std::ofstream(draft)) fail_to_write(path, last_error());
   fs::remove(draft, ignored);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "model/error.hpp"
-#include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 #include "sim/what_if/changes.hpp"
 
 namespace stepcast {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <set>
 
 #include "model/error.hpp"
 #include "model/text/suggest.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -35,10 +35,7 @@ std::optional<double> number_in(std::string_view typed) {
     text = trimmed(text.substr(0, text.size() - times.size()));
     break;
   }
-  double number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return parse_number<double>(text);
 }
 
 // The name that the text begins with, as names_of(Change) would spell it.

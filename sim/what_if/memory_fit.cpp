@@ -89,10 +89,7 @@ std::vector<MemoryFit::Remedy> remedies_for(const Workload& workload, Bytes peak
 }
 
 std::string text_of(const MemoryFit::Remedy& remedy) {
-  std::string flags;
-  for (const Setting& setting : remedy.settings)
-    flags += fmt::format("--set {}={} ", setting.key, setting.value);
-  return fmt::format("{}({})", flags, to_text(remedy.peak));
+  return fmt::format("{} ({})", as_flags(remedy.settings), to_text(remedy.peak));
 }
 
 std::string what_fits(const MemoryFit& fit) {

@@ -6,11 +6,16 @@
 #include "model/machine/gpu.hpp"
 #include "model/text/document.hpp"
 #include "model/workload/workload.hpp"
+#include "sim/predict.hpp"
 
 namespace stepcast {
 
 // What a workload can have of the GPU's memory, beside an allowance for CUDA's own context.
 Bytes usable_memory(const Gpu& gpu);
+
+inline bool fits_in(const Gpu& gpu, const Prediction& prediction) {
+  return prediction.peak_memory <= usable_memory(gpu);
+}
 
 struct MemoryFit {
   struct Remedy {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/cost/formulas.hpp"
+
 namespace stepcast {
 
 std::vector<std::string> missing_types(const Program& program, const Gpu& gpu) {
@@ -13,7 +15,7 @@ std::vector<std::string> missing_types(const Program& program, const Gpu& gpu) {
       const auto* launch = std::get_if<Launch>(&command.action);
       return launch != nullptr && launch->op.dtype == type;
     });
-    if (!is_used || (type == DType::tf32 ? gpu.tf32_rate : gpu.bf16_rate).value > 0) continue;
+    if (!is_used || tensor_rate(type, gpu).value > 0) continue;
     caveats.push_back(
         fmt::format("The {} has no {} Tensor Cores, so those products run at its fp32 rate.",
                     gpu.name, name_of(type)));

@@ -31,7 +31,6 @@ Saving saving_between(const StepRange& before, const StepRange& after);
 constexpr std::string_view why_only_bounds =
     "A collective is on the critical path, and its recorded time includes waiting for other ranks. "
     "If another rank is the slow one and stays so, a change saves nothing, so a saving lies "
-    "between "
-    "nothing and what was simulated.";
+    "between nothing and what was simulated.";
 
 }  // namespace stepcast

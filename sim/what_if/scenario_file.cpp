@@ -8,6 +8,7 @@
 
 #include "model/machine/machine_file.hpp"
 #include "model/machine/presets.hpp"
+#include "model/text/words.hpp"
 #include "model/workload/workload_file.hpp"
 #include "sim/trace/files.hpp"
 
@@ -80,12 +81,8 @@ TraceOptions read_trace_options(const Node& section) {
   read("device", options.choice.device, 0);
   read("steps", options.choice.steps, 1);
   read("step", options.choice.step, 0);
-  if (const Node* node = section.find("measured_step")) {
-    const auto step = node->quantity<Seconds>();
-    if (step < microseconds(1) || step > Seconds{86'400})
-      node->fail("a step takes between a microsecond and a day; write e.g. 30 ms");
-    options.measured_step = step;
-  }
+  if (const Node* node = section.find("measured_step"))
+    options.measured_step = parse_measured_step(node->scalar(), node->at);
   return options;
 }
 

@@ -13,6 +13,13 @@ std::vector<std::string> notes_on(const Subject& subject, const Forecast& foreca
   return notes;
 }
 
+Seconds parse_measured_step(std::string_view text, const Location& at) {
+  const auto step = parse_quantity<Seconds>(text, "the step's time", at);
+  if (step < microseconds(1) || step > Seconds{86'400})
+    throw InputError(at, "a step takes between a microsecond and a day; write e.g. 30ms");
+  return step;
+}
+
 void refuse_trace_options(const TraceOptions& options, const std::string& path) {
   const auto refuse = [&](const char* flag, const auto& value) {
     if (!value) return;

@@ -64,6 +64,8 @@ struct TraceOptions {
   std::optional<Seconds> measured_step;  // with no profiler
 };
 
+Seconds parse_measured_step(std::string_view text, const Location& at);
+
 // Throws an InputError if any option is set, since the file at `path` is no profiler's trace.
 void refuse_trace_options(const TraceOptions& options, const std::string& path);
 

@@ -43,9 +43,9 @@ std::vector<std::string> row_notes(const Forecast& forecast) {
       notes.emplace_back("A trace does not show whether another batch fits in memory.");
     }
   }
-  const Bytes needed = forecast.prediction.peak_memory;
-  if (needed > usable_memory(forecast.machine.gpu)) {
-    notes.push_back(fmt::format("It needs {} of the GPU's {}, so it does not fit.", to_text(needed),
+  if (!fits_in(forecast.machine.gpu, forecast.prediction)) {
+    notes.push_back(fmt::format("It needs {} of the GPU's {}, so it does not fit.",
+                                to_text(forecast.prediction.peak_memory),
                                 to_text(forecast.machine.gpu.memory)));
   }
   if (forecast.waits_for_other_ranks)
@@ -67,6 +67,7 @@ SweepRow row_of(const std::vector<std::string>& values, const Forecast& forecast
           .step_low = forecast.prediction.step_low,
           .step_high = forecast.prediction.step_high,
           .peak_memory = forecast.prediction.peak_memory,
+          .fits = fits_in(forecast.machine.gpu, forecast.prediction),
           .throughput = throughput,
           .notes = row_notes(forecast)};
 }

@@ -22,6 +22,7 @@ struct SweepRow {
   Seconds step_high;
   double ratio{};     // of its step to that of the first row that has one
   Bytes peak_memory;  // zero for a trace
+  bool fits = true;
   std::optional<Throughput> throughput;
   // The workload's own, changes that do not apply, and memory that does not suffice.
   std::vector<std::string> notes;

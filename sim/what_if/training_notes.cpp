@@ -15,7 +15,7 @@ std::vector<std::string> training_notes(const Forecast& forecast) {
   const Machine& machine = forecast.machine;
   std::vector<std::string> notes = workload.notes;
   if (workload.has_tokens()) notes.emplace_back(whose_kernels);
-  if (!workload.experiment && forecast.prediction.peak_memory > usable_memory(machine.gpu))
+  if (!workload.experiment && !fits_in(machine.gpu, forecast.prediction))
     notes.push_back(describe(fit_in_memory(workload, machine.gpu)));
 
   const auto suggest = [&](std::string_view setting, const Workload& changed) {
@@ -23,8 +23,7 @@ std::vector<std::string> training_notes(const Forecast& forecast) {
     const Seconds before = predict(lower(workload), machine).breakdown.step;
     const Prediction after = predict(lower(changed), machine);
     const Seconds saving = before - after.breakdown.step;
-    if (saving / before < least_gain.value || after.peak_memory > usable_memory(machine.gpu))
-      return;
+    if (saving / before < least_gain.value || !fits_in(machine.gpu, after)) return;
     notes.push_back(fmt::format("--set {} saves {}, and fits in {}.", setting, to_text(saving),
                                 to_text(after.peak_memory)));
   };

@@ -84,7 +84,7 @@ void say_whether_batch_fits(Forecast& forecast) {
   const Gpu& gpu = forecast.machine.gpu;
   batch->evidence +=
       fmt::format(" It needs {} of the GPU's {}, so it {}.", to_text(needed), to_text(gpu.memory),
-                  needed > usable_memory(gpu) ? "does not fit" : "fits");
+                  fits_in(gpu, forecast.prediction) ? "fits" : "does not fit");
 }
 
 }  // namespace

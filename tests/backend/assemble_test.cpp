@@ -1,6 +1,6 @@
-#include <catch2/catch_test_macros.hpp>
+#include "backend/trace/assemble.hpp"
 
-#include "backend/trace/records.hpp"
+#include <catch2/catch_test_macros.hpp>
 
 namespace stepcast {
 namespace {

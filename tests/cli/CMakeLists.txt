@@ -6,6 +6,7 @@ stepcast_tests(cli
     calibrate_from_test.cpp
     compare_test.cpp
     examples_test.cpp
+    executable_folder_test.cpp
     exit_status_test.cpp
     inspect_test.cpp
     ops_test.cpp
@@ -16,6 +17,6 @@ stepcast_tests(cli
     traces_test.cpp
     transformer_test.cpp
     validate_from_test.cpp
-  LIBRARIES stepcast::sim simdjson::simdjson)
+  LIBRARIES stepcast::cli simdjson::simdjson)
 target_compile_definitions(cli-tests PRIVATE STEPCAST_EXECUTABLE="$<TARGET_FILE:stepcast>")
 add_dependencies(cli-tests stepcast)

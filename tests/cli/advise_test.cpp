@@ -6,7 +6,6 @@ namespace stepcast {
 namespace {
 
 constexpr const char* launch_bound = STEPCAST_SOURCE_DIR "/examples/launch-bound.yaml";
-constexpr const char* mlp = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
 
 TEST_CASE("a launch-bound step is advised a graph first, which saves what predict says") {
   const Finished advice = run_stepcast({"advise", launch_bound, "--json"});

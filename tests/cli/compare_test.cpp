@@ -51,5 +51,11 @@ TEST_CASE("compare manages with step times alone") {
   CHECK_THAT(outcome.out, ContainsSubstring("step times only"));
 }
 
+TEST_CASE("compare holds a what-if's forecast against a capture, and says so") {
+  CHECK_THAT(compare(small_capture(), {"--what-if", "no-sync"}).out,
+             ContainsSubstring("other settings than those that were measured") &&
+                 ContainsSubstring("no longer waits for the GPU at loss.read/sync"));
+}
+
 }  // namespace
 }  // namespace stepcast

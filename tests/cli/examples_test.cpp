@@ -55,7 +55,6 @@ TEST_CASE("the example table of operators is costed") {
 
 TEST_CASE("every example capture is predicted within 15%") {
   constexpr const char* folder = STEPCAST_SOURCE_DIR "/examples/captures";
-  if (!std::filesystem::exists(folder)) SKIP("there are no example captures");
   for (const std::string& file : files_in(folder, ".json.gz")) {
     const Finished outcome = run_stepcast({"compare", file, "--json"});
     CAPTURE(file, outcome.err);

@@ -7,8 +7,6 @@
 namespace stepcast {
 namespace {
 
-constexpr const char* mlp = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
-
 // Bad input gets status 2, and one line on standard error alone. Returns that line.
 std::string refusal_of(const std::vector<std::string>& arguments) {
   const Finished outcome = run_stepcast(arguments);
@@ -47,6 +45,26 @@ TEST_CASE_METHOD(TemporaryFolder, "a missing file or a folder is bad input") {
   CHECK_THAT(refusal_of({"predict", path("absent.yaml")}), ContainsSubstring("No such file"));
   CHECK_THAT(refusal_of({"predict", path()}), ContainsSubstring("Is a directory"));
   CHECK_THAT(refusal_of({"predict", mlp, "-o", path()}), ContainsSubstring("Is a directory"));
+}
+
+TEST_CASE("output that cannot be written is an error, whether it is short or long") {
+  for (const char* flags : {"", " --json --all"}) {
+    const Finished outcome = run_stepcast(
+        {"-c", std::string(R"("$0" predict "$1" >/dev/full)") + flags, STEPCAST_EXECUTABLE, mlp},
+        "/bin/sh");
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, StartsWith("stepcast: the output cannot be written"));
+  }
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "past the limit on a file's size, the old file stays alone") {
+  const Finished outcome = run_stepcast({"-c", R"(ulimit -f 8; "$0" predict "$1" -o "$2")",
+                                         STEPCAST_EXECUTABLE, mlp, write("a", "old")},
+                                        "/bin/sh");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, ContainsSubstring("cannot be written: File too large"));
+  CHECK(std::filesystem::file_size(path("a")) == 3);
+  CHECK(file_count() == 1);
 }
 
 TEST_CASE("a bad setting is reported at its flag") {
@@ -91,7 +109,8 @@ TEST_CASE("comparing a workload says how to make a capture") {
   CHECK_THAT(refusal_of({"compare", mlp}), ContainsSubstring("stepcast measure WORKLOAD -o FILE"));
 }
 
-TEST_CASE_METHOD(TemporaryFolder, "built without CUDA, calibrate says in one line what it needs") {
+TEST_CASE_METHOD(TemporaryFolder,
+                 "without stepcast-cuda, calibrate says in one line what it needs") {
   std::filesystem::copy_file(STEPCAST_EXECUTABLE, path("stepcast"));
   const Finished outcome = run_stepcast({"calibrate"}, path("stepcast"));
   CHECK(outcome.status == 3);

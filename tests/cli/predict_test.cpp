@@ -110,13 +110,6 @@ TEST_CASE_METHOD(Predicting, "a saved prediction keeps its what-ifs") {
   CHECK_THAT(again.out, ContainsSubstring("fixed every kernel's duration, as on the Round GPU"));
 }
 
-TEST_CASE_METHOD(Predicting, "compare holds a what-if's forecast against a capture, and says so") {
-  const std::string capture = write("capture.json", write_capture(small_capture()));
-  CHECK_THAT(run_stepcast({"compare", capture, "--what-if", "no-sync"}).out,
-             ContainsSubstring("other settings than those that were measured") &&
-                 ContainsSubstring("no longer waits for the GPU at loss.read/sync"));
-}
-
 TEST_CASE_METHOD(Predicting, "predict refuses to overwrite its input") {
   CHECK(predict({"-o", path("./small.yaml")}).status == 2);
   CHECK(read_file(workload) == small_workload_file);

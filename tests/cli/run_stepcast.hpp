@@ -5,6 +5,8 @@
 
 namespace stepcast {
 
+constexpr const char* mlp = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
+
 struct Finished {
   int status{};
   std::string out;

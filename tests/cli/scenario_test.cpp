@@ -12,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* mlp = STEPCAST_SOURCE_DIR "/examples/mlp.yaml";
 constexpr const char* capture = STEPCAST_SOURCE_DIR "/examples/captures/mlp.json.gz";
 constexpr const char* trace = STEPCAST_SOURCE_DIR "/examples/traces/mlp.json.gz";
 

@@ -17,6 +17,8 @@ inline Source example_workload() { return open_source(example_path("mlp.yaml"));
 inline Source example_capture() { return open_source(example_path("captures/mlp.json.gz")); }
 inline Source example_trace() { return open_source(example_path("traces/mlp.json.gz")); }
 
+inline Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
+
 // Advice takes tens of forecasts, and under the sanitizers each of a training step takes a second.
 inline std::string quick_capture_path() { return example_path("lessons/captures/chain.json.gz"); }
 

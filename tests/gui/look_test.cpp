@@ -80,6 +80,17 @@ TEST_CASE("a label from a file is shown as it is, whatever ImGui would make of i
   CHECK(robot.text() == label + '\n' + label + '\n');
 }
 
+TEST_CASE("labels that differ only before ### are controls of their own") {
+  std::string pressed;
+  Robot robot([&] {
+    backdrop([&] {
+      for (const char* label : {"a###x", "b###x"}) pressed += button(label) ? label : "";
+    });
+  });
+  robot.click("b###x");
+  CHECK(pressed == "b###x");
+}
+
 TEST_CASE("text that is too long is shortened between letters, and shows whole under the pointer") {
   const std::string name = "µµµµµµµµµµµµµµµµµµµµµµµµµµµµµµ";
   Robot robot(

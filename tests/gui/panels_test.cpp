@@ -10,8 +10,6 @@
 namespace stepcast {
 namespace {
 
-Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
-
 std::vector<std::string> flags(const Study& study) { return flags_of(study.choices()); }
 
 Source quick_capture() { return open_source(quick_capture_path()); }
@@ -130,6 +128,26 @@ TEST_CASE("a pattern and a factor speed up the kernels that match") {
   CHECK(step_of(at.study) < at_first * 0.7);
 }
 
+TEST_CASE("a pattern's speed can pass through 1x, and the other patterns stay") {
+  RobotAtDesk at(example_workload(), what_ifs({"kernel:relu=2x", "kernel:gemm=2x"}));
+  at.robot.move_to(at.robot.place_in("Their speed", 3.0F / 7));  // where the mark is
+  at.robot.hold(ImGuiMouseButton_Left, /*is_down=*/true);
+  at.robot.draw_frames(3);
+  CHECK(at.study.choices() == what_ifs({"kernel:relu=2x"}));
+  at.robot.move_to(at.robot.place_in("Their speed", 1));
+  at.robot.hold(ImGuiMouseButton_Left, /*is_down=*/false);
+  CHECK(at.study.choices() == what_ifs({"kernel:relu=2x", "kernel:gemm=16x"}));
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "the sequence slides to the last learned position, and back") {
+  RobotAtDesk at(open_source(write(
+      "a.yaml", "{batch: 1, sequence: 64, input: {features: 8}, layers: [{positions: 1500}]}")));
+  at.robot.slide("Sequence", 0.5F, 1);
+  CHECK(flags(at.study) == std::vector<std::string>{"--set", "sequence=1500"});
+  at.robot.click_at(at.robot.place_in("Sequence"), ImGuiMouseButton_Right);
+  CHECK(flags(at.study).empty());
+}
+
 TEST_CASE("another GPU comes with its own figures") {
   RobotAtDesk at(example_workload());
   at.robot.slide("SMs", 0.5F, 0.1F);
@@ -208,12 +226,14 @@ TEST_CASE("a recording of another job is named, and said to pair badly") {
   CHECK(at.robot.sees("few kernels pair up", "answer"));
 }
 
-TEST_CASE("Esc closes a dropdown") {
+TEST_CASE("Esc closes a dropdown, and leaves the selection") {
   RobotAtDesk at(example_workload());
+  at.study.select(&at.study.pairing().pairs().front());
   at.robot.click("GPU preset");
   CHECK(at.robot.sees("h200"));
   at.robot.press(ImGuiKey_Escape);
   CHECK_FALSE(at.robot.sees("h200"));
+  CHECK(at.study.selection().pair != nullptr);
 }
 
 }  // namespace

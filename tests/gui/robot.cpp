@@ -21,7 +21,7 @@ Robot::Robot(std::function<void()> draw, std::function<Polled()> poll)
     : Robot(std::move(draw), std::move(poll), Display()) {}
 
 Robot::Robot(std::function<void()> draw, std::function<Polled()> poll, const Display& display)
-    : draw_(std::move(draw)), poll_(std::move(poll)), theme_(display.fonts) {
+    : draw_(std::move(draw)), poll_(std::move(poll)), theme_(STEPCAST_FONT_DIR) {
   set_display_scale(display.scale);
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = display.size;

@@ -19,7 +19,6 @@ class Robot {
   struct Display {
     ImVec2 size{1280, 720};
     float scale = 1;
-    const char* fonts = STEPCAST_FONT_DIR;
   };
 
   // `draw` submits a whole frame, and `poll`, if there is one, comes before each.

@@ -5,6 +5,7 @@ stepcast_tests(model
     cost/block_schedule_test.cpp
     cost/cost_test.cpp
     cost/cpu_cost_test.cpp
+    cost/formula_text_test.cpp
     cost/formulas_test.cpp
     cost/product_test.cpp
     cost/sensitivity_test.cpp
@@ -13,6 +14,7 @@ stepcast_tests(model
     fit/fit_test.cpp
     fit/least_squares_test.cpp
     fused_test.cpp
+    machine/cards_test.cpp
     machine/datasheet_test.cpp
     machine/figures_test.cpp
     machine/machine_file_test.cpp

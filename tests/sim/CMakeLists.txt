@@ -1,6 +1,7 @@
 stepcast_tests(sim
   SOURCES
     analysis/comparison_test.cpp
+    analysis/critical_path_test.cpp
     analysis/gaps_test.cpp
     analysis/infer_waits_test.cpp
     analysis/reaction_test.cpp
@@ -17,6 +18,7 @@ stepcast_tests(sim
     recorded_steps_test.cpp
     rewrite/fuse_test.cpp
     rewrite/hazards_test.cpp
+    rewrite/lifted_test.cpp
     rewrite/mathematics_test.cpp
     rewrite/rewrites_test.cpp
     rewrite/transformer_test.cpp
@@ -24,6 +26,7 @@ stepcast_tests(sim
     trace/capture_file_test.cpp
     trace/files_test.cpp
     trace/trials_file_test.cpp
+    trace/uninterrupted_test.cpp
   LIBRARIES stepcast::sim stepcast::reference)
 add_subdirectory(import)
 add_subdirectory(lift)

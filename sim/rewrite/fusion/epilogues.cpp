@@ -1,4 +1,3 @@
-#include "sim/rewrite/blocking_copy.hpp"
 #include "sim/rewrite/fusion/groups.hpp"
 
 namespace stepcast::fusion {
@@ -26,7 +25,7 @@ void join_epilogues(Program& program) {
     gemm->epilogue = Gemm::Epilogue::relu;
     product->writes = next->writes;
   }
-  program.cycle = without(program.cycle, joined);
+  remove_marked(joined, program);
 }
 
 }  // namespace stepcast::fusion

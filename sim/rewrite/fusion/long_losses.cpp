@@ -1,4 +1,3 @@
-#include "sim/rewrite/blocking_copy.hpp"
 #include "sim/rewrite/fusion/groups.hpp"
 
 namespace stepcast::fusion {
@@ -27,7 +26,7 @@ void join_long_losses(Program& program) {
     std::get<Launch>(cycle[i - 1].action).writes.back() =
         std::get<Launch>(cycle[i].action).writes.front();
   }
-  cycle = without(cycle, joined);
+  remove_marked(joined, program);
 }
 
 }  // namespace stepcast::fusion

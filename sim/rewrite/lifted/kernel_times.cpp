@@ -56,14 +56,4 @@ std::string Tally::largest() const {
 
 bool has_shapes(const Job& job) { return std::ranges::any_of(job.origins, &Origin::from_shapes); }
 
-void remove_marked(const std::vector<bool>& marked, Program& program) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < marked.size(); ++i) {
-    if (marked[i]) continue;
-    if (kept != i) program.cycle[kept] = std::move(program.cycle[i]);
-    ++kept;
-  }
-  program.cycle.resize(kept);
-}
-
 }  // namespace stepcast

@@ -58,7 +58,4 @@ bool has_shapes(const Job& job);
 constexpr std::string_view how_to_record_shapes =
     "The trace has no shapes. Record one with ProfilerActivity.CPU and record_shapes=True.";
 
-// Drops the commands that are marked, and with them their dispatch.
-void remove_marked(const std::vector<bool>& marked, Program& program);
-
 }  // namespace stepcast

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "model/cost/formulas.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/lift/operators.hpp"
 #include "sim/rewrite/lifted/kernel_times.hpp"
@@ -161,7 +162,7 @@ Effect lower_precision(Precision precision, ChangedJob& changed) {
   const Gpu& gpu = changed.machine.gpu;
   const DType to = precision == Precision::tf32 ? DType::tf32 : DType::bf16;
   if (precision == Precision::fp32) return refusal("A trace's precision can only be lowered.");
-  if ((to == DType::tf32 ? gpu.tf32_rate : gpu.bf16_rate).value == 0)
+  if (tensor_rate(to, gpu).value == 0)
     return refusal(fmt::format("The {} has no {} Tensor Cores.", gpu.name, name_of(to)));
   if (!has_shapes(changed.job)) return refusal(std::string(how_to_record_shapes));
 

@@ -1,7 +1,6 @@
 target_sources(gui-tests PRIVATE
   measure_test.cpp
   opening_test.cpp
-  platform_test.cpp
   saving_test.cpp
   shell_test.cpp)
 
@@ -17,6 +16,8 @@ endfunction()
 
 driver_test("a screenshot is a PNG of the workbench"
   COMMAND gui-tests [offscreen] PROPERTIES SKIP_RETURN_CODE 4)
+driver_test("Measure lays a real GPU's measurement over the forecast"
+  COMMAND gui-tests [gpu] PROPERTIES SKIP_RETURN_CODE 4 RESOURCE_LOCK gpu)
 driver_test("no display gets the way to do without one"
   COMMAND stepcast-gui gui PROPERTIES PASS_REGULAR_EXPRESSION "no display.*--screenshot")
 driver_test("no GL driver gets the command that installs one"

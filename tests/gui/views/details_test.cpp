@@ -38,33 +38,6 @@ TEST_CASE("a click on a kernel's row shows its formula, its limiter and its erro
                       details));
 }
 
-TEST_CASE("a formula's addends make the total, for every kind of kernel") {
-  const Gpu gpu = load_gpu("h100");
-  const std::vector<Op::Work> works{
-      Gemm{4096, 4096, 4096},
-      Gemm{64, 64, 65536},
-      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64},
-      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64, .backward = true},
-      Elementwise{Elementwise::Function::gelu, 1 << 26},
-      Elementwise{Elementwise::Function::add, 1},
-      BatchNorm{65536, 256},
-      MultiSum{.sizes = {1 << 22, 64, 64}, .kernel = MultiSum::Kernel::plain}};
-  for (const Op::Work& work : works) {
-    const Op op{work, DType::bf16};
-    CAPTURE(describe(op));
-    const Cost cost = cost_of(op, gpu);
-    const Formula formula = formula_of(op, cost, gpu);
-    Seconds sum;
-    for (const Seconds addend : formula.addends) {
-      CHECK(addend.value > 0);
-      sum += addend;
-    }
-    CHECK_THAT(sum.value, Catch::Matchers::WithinAbs(cost.total.value, 1e-9));
-    CHECK(std::ranges::count(formula.terms, cost.limiter, &FormulaTerm::limiter) == 1);
-    CHECK(std::ranges::count(formula.terms, "", &FormulaTerm::working) == 0);
-  }
-}
-
 TEST_CASE("a trace's kernel has the model's estimate beside its recorded time") {
   RobotAtViews at(example_trace());
   at.retype("Filter", "aten::addmm");

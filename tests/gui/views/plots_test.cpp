@@ -29,7 +29,7 @@ TEST_CASE("every view fits its card, whatever the input") {
   for (const bool has_selection : {false, true}) {
     if (has_selection && !at.study.pairing().pairs().empty())
       at.study.select(&at.study.pairing().pairs().back());
-    for (const char* tab : {"Kernels", "Roofline", "Versus", "Sweep", "Blocks"}) {
+    for (const char* tab : {"Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory"}) {
       CAPTURE(input, has_selection, tab);
       at.robot.click(tab);
       at.robot.wait();
@@ -100,14 +100,14 @@ TEST_CASE("a click on a dot shows its formula, and the other views show the sele
 }
 
 TEST_CASE("the plot of one side against the other gives the weighted error, and selects") {
-  RobotAtViews at(example_capture(), {}, View::errors);
+  RobotAtViews at(example_capture(), {}, View::versus);
   CHECK(at.robot.sees("Time-weighted error " + to_text(at.study.pairing().kernel_error())));
   at.robot.click("layers.0.linear/forward", 1);
   CHECK(at.selected() == "layers.0.linear/forward");
 }
 
 TEST_CASE("with no reference, the plot of one side against the other says how to get one") {
-  const RobotAtViews at(example_workload(), {}, View::errors);
+  const RobotAtViews at(example_workload(), {}, View::versus);
   CHECK(at.robot.sees("press Measure"));
 }
 

@@ -21,7 +21,7 @@ TEST_CASE("an imported trace's events are sorted from time zero, and work is joi
   CHECK(Interval(events[1]) == Interval{{10'000}, {30'000}});
   CHECK(events[1].call == 0);
   CHECK(trace.facts[1].blocks == 8);
-  CHECK(trace.facts[1].threads == 128);
+
   CHECK(trace.timeline.lanes[0].name == "thread 10");
   CHECK(trace.timeline.lanes[1].name == "GPU 0 stream 7");
   CHECK(trace.places[1].process == 10);

@@ -4,5 +4,4 @@ target_sources(sim-tests PRIVATE
   recorded_timeline_test.cpp
   recover_ops_test.cpp
   replay_test.cpp
-  rewrites_test.cpp
   traced_job_test.cpp)

@@ -1,6 +1,7 @@
 #include "sim/trace/files.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -76,6 +77,14 @@ TEST_CASE_METHOD(TemporaryFolder, "a file that is replaced keeps its permissions
   write_file(path("a"), "new");
   CHECK(std::filesystem::status(path("a")).permissions() ==
         (perms::owner_read | perms::owner_write));
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "a file that is read-only is not replaced") {
+  if (geteuid() == 0) SKIP("root may write to any file");
+  std::filesystem::permissions(write("a", "old"), std::filesystem::perms::owner_read);
+  CHECK_THAT(error_from([&] { write_file(path("a"), "new"); }),
+             ContainsSubstring("Permission denied"));
+  CHECK(read_file(path("a")) == "old");
 }
 
 TEST_CASE_METHOD(TemporaryFolder, "compressed UTF-16 is decoded too") {

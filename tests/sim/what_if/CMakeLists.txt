@@ -1,5 +1,4 @@
 target_sources(sim-tests PRIVATE
-  ../analysis/critical_path_test.cpp
   advice_test.cpp
   changes_test.cpp
   choices_test.cpp

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cli/arguments.hpp"
+#include "sim/analysis/comparison.hpp"
 #include "sim/trace/json_writer.hpp"
 #include "sim/what_if/saving.hpp"
 
@@ -32,6 +33,12 @@ void write_effects(JsonWriter& json, const std::vector<Effect>& effects);
 
 // Such as "9.10 ms to 11.3 ms".
 std::string range_text(Seconds low, Seconds high);
+
+// Such as "10.2 ms (likely 9.10 ms to 11.3 ms)".
+std::string likely_step(const Prediction& prediction);
+
+// Writes the member "pairs".
+void write_pairs(JsonWriter& json, const std::vector<Pair>& pairs);
 
 // Writes the members "saving_us", "saving_us_low", "saving_us_high" and "waits_for_other_ranks".
 void write_saving(JsonWriter& json, const Saving& saving);

@@ -1,13 +1,13 @@
-#include "backend/probe_host.hpp"
+#include "backend/calibrate/probe_host.hpp"
 
 #include <fstream>
 
+#include "backend/calibrate/probe_cpu.hpp"
 #include "backend/clock.hpp"
 #include "backend/cuda/check.hpp"
 #include "backend/dataset.hpp"
 #include "backend/kernels/probes.hpp"
 #include "backend/op_stream.hpp"
-#include "backend/probe_cpu.hpp"
 #include "model/machine/figures.hpp"
 #include "model/statistics.hpp"
 

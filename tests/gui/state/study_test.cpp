@@ -15,8 +15,6 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-Seconds step_of(const Study& study) { return study.forecast_run().step.median; }
-
 Choices setting(const std::string& key, const std::string& value) {
   return {.overrides = {.settings = {{key, value}}}};
 }

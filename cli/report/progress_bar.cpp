@@ -1,4 +1,4 @@
-#include "cli/progress_bar.hpp"
+#include "cli/report/progress_bar.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "backend/probe_cpu.hpp"
+#include "backend/calibrate/probe_cpu.hpp"
 
 #include <vector>
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/table.hpp"
+#include "cli/report/table.hpp"
 #include "model/fit/residuals.hpp"
 #include "sim/capture.hpp"
 #include "sim/predict.hpp"
@@ -19,6 +19,9 @@ constexpr std::size_t shown_of(std::size_t rows, bool all) {
   return all || rows < listed_rows ? rows : listed_rows;
 }
 
+// Says how many rows were left out, if any.
+void print_rest(std::size_t rows, bool all);
+
 // Names the workload and the machine, and says where the machine's figures came from.
 void add_heading(Table& table, const Scenario& scenario, const Prediction& prediction);
 
@@ -29,6 +32,13 @@ void print_notes(const Program& program, const Prediction& prediction, bool all)
 void write_notes(JsonWriter& json, const Program& program);
 
 void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts);
+
+// An array with an object for each item, whose members `write` writes.
+void write_objects(JsonWriter& json, std::string_view key, const auto& items, const auto& write) {
+  json.key(key).array([&] {
+    for (const auto& item : items) json.object([&] { write(item); });
+  });
+}
 
 void write_residuals(JsonWriter& json, const std::vector<Residuals>& groups);
 

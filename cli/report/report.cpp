@@ -1,4 +1,4 @@
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 
 #include <fmt/format.h>
 
@@ -33,11 +33,16 @@ void add_machine(Table& table, const Machine& machine) {
   table.add({"Host", fmt::format("{} ({})", machine.host.name, machine.host.source)});
 }
 
+void print_rest(std::size_t rows, bool all) {
+  if (const std::size_t rest = rows - shown_of(rows, all); rest > 0)
+    fmt::print("And {} more; --all lists them.\n", rest);
+}
+
 void print_notes(const Program& program, const Prediction& prediction, bool all) {
-  const std::size_t shown = shown_of(program.notes.size(), all);
-  for (const std::string& note : std::span(program.notes).first(shown)) fmt::print("{}\n", note);
-  if (shown < program.notes.size())
-    fmt::print("And {} more; --all lists them.\n", program.notes.size() - shown);
+  for (const std::string& note :
+       std::span(program.notes).first(shown_of(program.notes.size(), all)))
+    fmt::print("{}\n", note);
+  print_rest(program.notes.size(), all);
   if (const std::optional<int> steps = prediction.steps_after_nan) {
     fmt::print("The NaN check reacts {}.\n",
                *steps == 0 ? "before the weights change"
@@ -64,7 +69,7 @@ void add_heading(Table& table, const Scenario& scenario, const Prediction& predi
   const char* verdict = "";
   if (peak > gpu.memory) {
     verdict = ": it does not fit";
-  } else if (peak > usable_memory(gpu)) {
+  } else if (!fits_in(gpu, prediction)) {
     verdict = ": it does not fit beside the CUDA context";
   }
   table.add({"Memory", fmt::format("{} of {}{}", to_text(peak), to_text(gpu.memory), verdict)});

@@ -1,4 +1,4 @@
-#include "gui/timeline/physical_keys.hpp"
+#include "gui/platform/physical_keys.hpp"
 
 #include <GLFW/glfw3.h>
 

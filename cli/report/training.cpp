@@ -1,9 +1,9 @@
-#include "cli/training_report.hpp"
+#include "cli/report/training.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/forecast_report.hpp"
-#include "cli/report.hpp"
+#include "cli/report/forecast.hpp"
+#include "cli/report/report.hpp"
 #include "model/workload/throughput.hpp"
 #include "sim/what_if/memory_fit.hpp"
 

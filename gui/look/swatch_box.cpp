@@ -1,4 +1,4 @@
-#include "gui/look/box.hpp"
+#include "gui/look/swatch_box.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +7,6 @@
 
 namespace stepcast {
 namespace {
-
-void fill(Box box, Colour colour) {
-  ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom}, colour);
-}
 
 // The stripes lie on one grid across the screen, so narrow neighbours add up to one pattern.
 void hatch(Box box, Colour colour) {
@@ -31,11 +27,11 @@ void hatch(Box box, Colour colour) {
 // A narrow box gets no sides, which would fill it.
 void outline(Box box, Colour colour) {
   const float line = std::round(px(1));
-  fill({box.left, box.top, box.right, box.top + line}, colour);
-  fill({box.left, box.bottom - line, box.right, box.bottom}, colour);
+  fill_box({box.left, box.top, box.right, box.top + line}, colour);
+  fill_box({box.left, box.bottom - line, box.right, box.bottom}, colour);
   if (box.width() < 5 * line) return;
-  fill({box.left, box.top, box.left + line, box.bottom}, colour);
-  fill({box.right - line, box.top, box.right, box.bottom}, colour);
+  fill_box({box.left, box.top, box.left + line, box.bottom}, colour);
+  fill_box({box.right - line, box.top, box.right, box.bottom}, colour);
 }
 
 }  // namespace
@@ -48,9 +44,9 @@ void paint_box(Box box, Swatch swatch, Side side) {
   box.right = std::max(box.right, box.left + 1);
 
   if (side == Side::reference) {
-    fill(box, swatch.hatched ? faded(swatch.colour, 0.25F) : swatch.colour);
+    fill_box(box, swatch.hatched ? faded(swatch.colour, 0.25F) : swatch.colour);
   } else {
-    if (!swatch.hatched) fill(box, faded(swatch.colour, box.width() < px(5) ? 0.35F : 0.14F));
+    if (!swatch.hatched) fill_box(box, faded(swatch.colour, box.width() < px(5) ? 0.35F : 0.14F));
     outline(box, swatch.colour);
   }
   if (swatch.hatched) hatch(box, faded(swatch.colour, 0.5F));

@@ -1,11 +1,11 @@
-#include "cli/forecast_report.hpp"
+#include "cli/report/forecast.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 #include "sim/analysis/critical_path.hpp"
 
 namespace stepcast {
@@ -15,11 +15,10 @@ constexpr std::size_t page_width = 100;
 
 // The largest command of a part of the path, and how many others it has.
 std::string largest_in(PathPart part, const PathSummary& path) {
-  constexpr std::size_t longest_name = 34;
+  constexpr std::size_t longest_name = 36;
   const auto largest = std::ranges::find(path.commands, part, &PathSummary::Entry::part);
   const auto others = std::ranges::count(path.commands, part, &PathSummary::Entry::part) - 1;
-  std::string name = fmt::format("{:.{}}{}", largest->command, longest_name,
-                                 largest->command.size() > longest_name ? "…" : "");
+  std::string name = shortened(largest->command, longest_name);
   if (others == 0) return name;
   return fmt::format("{} ({}), {} more", name, to_text(largest->time), others);
 }
@@ -118,14 +117,10 @@ void print_effects(const std::vector<Effect>& effects) {
 }
 
 void write_effects(JsonWriter& json, const std::vector<Effect>& effects) {
-  json.key("what_ifs").array([&] {
-    for (const Effect& effect : effects) {
-      json.object([&] {
-        json.member("change", name_of(effect.change));
-        json.member("applies", effect.applies);
-        json.member("evidence", effect.evidence);
-      });
-    }
+  write_objects(json, "what_ifs", effects, [&](const Effect& effect) {
+    json.member("change", name_of(effect.change));
+    json.member("applies", effect.applies);
+    json.member("evidence", effect.evidence);
   });
 }
 
@@ -146,6 +141,20 @@ void write_effects(JsonWriter& json, const Forecast& before, const Forecast& aft
 
 std::string range_text(Seconds low, Seconds high) {
   return fmt::format("{} to {}", to_text(low), to_text(high));
+}
+
+std::string likely_step(const Prediction& prediction) {
+  return fmt::format("{} (likely {})", to_text(prediction.breakdown.step),
+                     range_text(prediction.step_low, prediction.step_high));
+}
+
+void write_pairs(JsonWriter& json, const std::vector<Pair>& pairs) {
+  write_objects(json, "pairs", pairs, [&](const Pair& pair) {
+    json.member("name", pair.name);
+    json.member("kind", pair.is_kernel ? "kernel" : "copy");
+    if (pair.predicted) write_microseconds(json, "predicted_us", *pair.predicted);
+    if (pair.measured) write_microseconds(json, "measured_us", *pair.measured);
+  });
 }
 
 void write_saving(JsonWriter& json, const Saving& saving) {

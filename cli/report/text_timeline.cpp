@@ -1,11 +1,11 @@
-#include "cli/text_timeline.hpp"
+#include "cli/report/text_timeline.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "cli/table.hpp"
+#include "cli/report/table.hpp"
 #include "model/text/quantity_text.hpp"
 #include "sim/analysis/breakdown.hpp"
 

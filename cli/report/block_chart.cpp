@@ -1,4 +1,4 @@
-#include "cli/block_chart.hpp"
+#include "cli/report/block_chart.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,75 @@
+#include "gui/shell/comparing.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "model/machine/machine_file.hpp"
+#include "sim/trace/files.hpp"
+#include "sim/trace/paths.hpp"
+
+namespace stepcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A capture from elsewhere judges the forecast only once both are of the same machine.
+void offer_machine(Workbench& workbench, int id, const Machine& machine) {
+  workbench.notices.post(
+      {.tone = Notice::Tone::advice,
+       .title = "That capture is of another machine",
+       .text = fmt::format("It ran this workload on the {}, with a host of its own. Forecast for "
+                           "that machine to see the forecast's error.",
+                           machine.gpu.name),
+       .offer = "Use its machine",
+       .accept = [&workbench, id, machine] {
+         const OpenTab* tab = workbench.find(id);
+         if (tab == nullptr || !tab->desk) return;
+         choose_machine(tab->desk->study, machine,
+                        new_stem(workbench.surroundings().measurements, *tab));
+       }});
+}
+
+void show_recording(Workbench& workbench, int id, const SharedRun& run) {
+  OpenTab* tab = workbench.find(id);
+  if (tab == nullptr || !tab->desk) return;
+  tab->lay_over(run);
+  workbench.notices.withdraw(measuring_topic);
+  const Forecast& forecast = tab->desk->study.forecast();
+  if (run->workload && run->workload == forecast.workload && run->machine != forecast.machine)
+    offer_machine(workbench, id, run->machine);
+}
+
+}  // namespace
+
+void compare_with(Workbench& workbench, int tab, const std::string& path) {
+  const std::string name = file_name_of(path);
+  const TraceChoice choice = workbench.find(tab)->expanded.trace.choice;
+  workbench.start({Errand::Kind::compare, tab, "Reading " + name, name + " cannot be compared"},
+                  [&workbench, tab, path, choice](Errand&, Progress& progress) {
+                    const SharedRun run = open_recording(path, choice, reporting_to(progress));
+                    return [&workbench, tab, run] { show_recording(workbench, tab, run); };
+                  });
+}
+
+std::string new_stem(const fs::path& folder, const OpenTab& tab) {
+  fs::create_directories(folder);
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const std::string dated =
+      fs::absolute(folder / fmt::format("{}-{:%Y%m%d-%H%M%S}", stem_of(tab.asked.input), now));
+  std::string stem = dated;
+  for (int n = 2; fs::exists(stem + ".yaml") || fs::exists(stem + ".machine.yaml"); ++n)
+    stem = fmt::format("{}-{}", dated, n);
+  return stem;
+}
+
+// As files, since choices hold nothing that a command line cannot say.
+void choose_machine(Study& study, const Machine& machine, const std::string& stem) {
+  if (study.forecast().machine == machine) return;
+  Choices choices = study.choices();
+  choices.overrides.gpu = choices.overrides.host = stem + ".machine.yaml";
+  std::erase_if(choices.overrides.settings, is_machine_setting);
+  write_file(choices.overrides.gpu, write_machine(machine));
+  study.choose(choices);
+}
+
+}  // namespace stepcast

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <charconv>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace stepcast {
+
+// Without the spaces at either end.
+std::string trimmed(std::string_view text);
+
+// Trimmed, with ASCII letters in lower case.
+std::string normalized(std::string_view text);
+
+// Empty text has none.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+// Nothing unless the whole text is such a number. A floating-point one may be infinite, or NaN.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, failure] = std::from_chars(text.data(), end, number);
+  if (failure != std::errc{} || stop != end) return std::nullopt;
+  return number;
+}
+
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name
+};
+
+// It is searched with a view, and so with no copy of the key.
+template <class Value>
+using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
+
+}  // namespace stepcast

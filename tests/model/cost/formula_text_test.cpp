@@ -1,0 +1,39 @@
+#include "model/cost/formula_text.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+
+#include "model/machine/machine_file.hpp"
+
+namespace stepcast {
+namespace {
+
+TEST_CASE("a formula's addends make the total, for every kind of kernel") {
+  const Gpu gpu = load_gpu("h100");
+  const std::vector<Op::Work> works{
+      Gemm{4096, 4096, 4096},
+      Gemm{64, 64, 65536},
+      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64},
+      Attention{.batch = 8, .heads = 16, .sequence = 2048, .head_size = 64, .backward = true},
+      Elementwise{Elementwise::Function::gelu, 1 << 26},
+      Elementwise{Elementwise::Function::add, 1},
+      BatchNorm{65536, 256},
+      MultiSum{.sizes = {1 << 22, 64, 64}, .kernel = MultiSum::Kernel::plain}};
+  for (const Op::Work& work : works) {
+    const Op op{work, DType::bf16};
+    CAPTURE(describe(op));
+    const Cost cost = cost_of(op, gpu);
+    const Formula formula = formula_of(op, cost, gpu);
+    Seconds sum;
+    for (const Seconds addend : formula.addends) {
+      CHECK(addend.value > 0);
+      sum += addend;
+    }
+    CHECK_THAT(sum.value, Catch::Matchers::WithinAbs(cost.total.value, 1e-9));
+    CHECK(std::ranges::count(formula.terms, cost.limiter, &FormulaTerm::limiter) == 1);
+    CHECK(std::ranges::count(formula.terms, "", &FormulaTerm::working) == 0);
+  }
+}
+
+}  // namespace
+}  // namespace stepcast
