@@ -112,6 +112,10 @@ void check(const Program& program, const Location& at) {
   if (program.steps_per_cycle < 1 || program.steps_per_cycle > std::ssize(program.cycle)) {
     throw InputError(at, "the program has a step with no commands");
   }
+  if (std::max(program.threads.size(), program.streams.size()) > most_lanes) {
+    throw InputError(at,
+                     fmt::format("the program has more than {} threads or streams", most_lanes));
+  }
   for (const Buffer& buffer : program.buffers) {
     if (has_shape(buffer)) continue;
     throw InputError(at, fmt::format("the program's buffer {:?} has no valid shape", buffer.name));

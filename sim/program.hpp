@@ -129,6 +129,9 @@ struct Command {
   bool operator==(const Command&) const = default;
 };
 
+// A Program's threads, and its streams. The engine looks at each of them for every move.
+constexpr std::size_t most_lanes = 1024;
+
 // What the host threads do, in order and with no timestamps: a set-up, then a cycle of one or
 // more steps, repeated. The engine simulates it and the backend executes it.
 struct Program {

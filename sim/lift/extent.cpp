@@ -1,5 +1,7 @@
 #include "sim/lift/extent.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace stepcast {
@@ -9,8 +11,13 @@ bool holds(const std::vector<LaneId>& lanes, LaneId lane) {
   return std::ranges::find(lanes, lane) != lanes.end();
 }
 
-void add_once(std::vector<LaneId>& lanes, LaneId lane) {
-  if (!holds(lanes, lane)) lanes.push_back(lane);
+void add_once(std::vector<LaneId>& lanes, LaneId lane, const char* kind, const std::string& file) {
+  if (holds(lanes, lane)) return;
+  lanes.push_back(lane);
+  if (lanes.size() <= most_lanes) return;
+  throw InputError({file}, fmt::format("its GPU work uses more than {} {}, which is more than can "
+                                       "be simulated; record less, or cut it up with --steps",
+                                       most_lanes, kind));
 }
 
 // Counts back from the end of the step as the awaited work does from the step's start.
@@ -38,7 +45,7 @@ void find_awaited(Extent& extent, const Dependencies& dependencies) {
 }
 
 Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencies,
-              const auto& is_ours) {
+              const std::string& file, const auto& is_ours) {
   const std::vector<Event>& events = trace.timeline.events;
   const auto at = [&](Nanoseconds time) {
     return static_cast<EventId>(std::ranges::lower_bound(events, time, {}, &Event::start) -
@@ -50,7 +57,7 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
       if (!is_ours(dependencies[id].stream) || (extent.is_step && events[id].call == none))
         continue;
       extent.work.push_back(id);
-      add_once(extent.streams, dependencies[id].stream);
+      add_once(extent.streams, dependencies[id].stream, "streams", file);
     }
     return extent.work.size() > before;
   };
@@ -59,7 +66,7 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
   std::vector<EventId> syncs;
   for (EventId id = at(extent.window.start), end = at(extent.window.end); id < end; ++id) {
     if (add_work_of(id)) {
-      add_once(extent.threads, events[id].lane);
+      add_once(extent.threads, events[id].lane, "threads", file);
       extent.calls.push_back(id);
     } else if (events[id].kind == EventKind::sync_call && dependencies[id].awaited != none) {
       syncs.push_back(id);
@@ -82,17 +89,17 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
 }  // namespace
 
 Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,
-                      const TracedSteps& steps, Interval step) {
-  return filled({.window = step, .is_step = true}, trace, dependencies, [&](LaneId stream) {
+                      const TracedSteps& steps, Interval step, const std::string& file) {
+  return filled({.window = step, .is_step = true}, trace, dependencies, file, [&](LaneId stream) {
     const Place& place = trace.places[stream];
     return place.process == steps.process && place.device == steps.device;
   });
 }
 
-Extent whole_extent(const Trace& trace, const Dependencies& dependencies) {
+Extent whole_extent(const Trace& trace, const Dependencies& dependencies, const std::string& file) {
   const std::vector<Event>& events = trace.timeline.events;
   const Nanoseconds end = events.empty() ? Nanoseconds{} : events.back().start + Nanoseconds{1};
-  return filled({.window = {{}, end}}, trace, dependencies, [](LaneId) { return true; });
+  return filled({.window = {{}, end}}, trace, dependencies, file, [](LaneId) { return true; });
 }
 
 }  // namespace stepcast

@@ -27,8 +27,9 @@ struct Extent {
   std::map<EventId, StandIn> awaited;
 };
 
+// Both throw an InputError that names the file if it would have more than `most_lanes`.
 Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,
-                      const TracedSteps& steps, Interval step);
-Extent whole_extent(const Trace& trace, const Dependencies& dependencies);
+                      const TracedSteps& steps, Interval step, const std::string& file);
+Extent whole_extent(const Trace& trace, const Dependencies& dependencies, const std::string& file);
 
 }  // namespace stepcast

@@ -10,7 +10,7 @@ namespace stepcast {
 Replay replay(const Trace& trace, const Changes& changes, const Overrides& overrides,
               const std::string& file) {
   const Dependencies dependencies(trace);
-  const Extent extent = whole_extent(trace, dependencies);
+  const Extent extent = whole_extent(trace, dependencies, file);
   if (extent.work.empty())
     throw InputError({file}, "it has no GPU work; record it with ProfilerActivity.CUDA");
   const Machine machine = recorded_machine(trace, trace.places[extent.streams.front()].device,

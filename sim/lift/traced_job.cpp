@@ -79,7 +79,7 @@ TracedJob::TracedJob(const Trace& trace, const TraceOptions& options, const std:
   const std::vector<TracedStep> usual = usual_steps(steps_.steps, trace.is_cut_short);
   typical_ = typical_of(usual, trace, dependencies);
   machine_ = recorded_machine(trace, steps_.device, dependencies.usual_launch());
-  const Extent extent = extent_of_step(trace, dependencies, steps_, typical_);
+  const Extent extent = extent_of_step(trace, dependencies, steps_, typical_, file);
   job_ = lift(trace, dependencies, extent, machine_.gpu);
   take_median_kernel_time(usual, typical_, job_);
 
