@@ -21,10 +21,11 @@ LaunchCosts costs_under_load(const Program& program, const Machine& machine) {
 
 // The program's own CPU work and dispatch were given as times, so they stay.
 Host slowed(Host host, double factor) {
-  for (Seconds* cost : {&host.launch_cost, &host.library_cost, &host.launch_latency,
-                        &host.graph_cost, &host.graph_node_cost, &host.event_cost, &host.sync_cost,
-                        &host.sync_latency, &host.copy_cost, &host.copy_startup, &host.tiny_copy,
-                        &host.copy_switch, &host.cpu_op_cost}) {
+  for (Seconds* cost :
+       {&host.launch_cost, &host.library_cost, &host.framework_cost, &host.launch_latency,
+        &host.graph_cost, &host.graph_node_cost, &host.event_cost, &host.sync_cost,
+        &host.sync_latency, &host.copy_cost, &host.copy_startup, &host.tiny_copy, &host.copy_switch,
+        &host.cpu_op_cost}) {
     *cost = *cost * factor;
   }
   for (Bandwidth* link : {&host.pinned_to_device, &host.pinned_to_host, &host.core_bandwidth})

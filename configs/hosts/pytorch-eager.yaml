@@ -9,6 +9,6 @@ host:
   extends: h100
   name: PyTorch eager on an H100 cloud VM
   source: preset, measured
-  launch_cost: 91.6 us            # measured: that step over those launches
+  framework_cost: 87.6 us         # measured: that step over those launches, less launch_cost
   library_cost: 0 us              # it is part of the figure above
   uncertainty: 30%

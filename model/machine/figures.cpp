@@ -91,6 +91,11 @@ void read_figures(const Node& section, std::vector<std::string_view> other_keys,
   if constexpr (std::is_same_v<Part, Gpu>) {
     const Node* sms = section.find("sms");
     if (sms != nullptr && part.sms > 0) part.resize(static_cast<int>(sms->count(1, largest_count)));
+    if (const Node* node = section.find("clock"); node != nullptr && part.clock.value > 0) {
+      Frequency clock;
+      read_value(*node, clock);
+      part.reclock(clock);
+    }
   }
   for (const auto& parameter : parameters_of(part)) {
     if (const Node* node = section.find(parameter.key)) {

@@ -78,13 +78,23 @@ struct Gpu {
 
   // Arithmetic and shared memory are part of each SM, so their totals follow the count.
   void resize(int new_sms) {
-    const double factor = real(new_sms) / sms;
+    scale_sm_rates(real(new_sms) / sms);
+    sms = new_sms;
+  }
+
+  // L2 is on the chip too, and HBM has a clock of its own.
+  void reclock(Frequency new_clock) {
+    scale_sm_rates(new_clock / clock);
+    l2_bandwidth = l2_bandwidth * (new_clock / clock);
+    clock = new_clock;
+  }
+
+  void scale_sm_rates(double factor) {
     for (FlopRate* rate :
          {&fp32_rate, &tf32_rate, &bf16_rate, &fp16_rate, &fp8_rate, &rated_rate}) {
       *rate = *rate * factor;
     }
     shared_bandwidth = shared_bandwidth * factor;
-    sms = new_sms;
   }
 
   bool operator==(const Gpu&) const = default;

@@ -33,6 +33,7 @@ struct Host {
 
   Seconds launch_cost;
   Seconds library_cost;
+  Seconds framework_cost;
   Seconds launch_latency;
   int queue_depth{};
 

@@ -214,7 +214,14 @@ Machine with_settings(Machine machine, std::span<const Setting> settings) {
   for (const Setting& setting : settings) {
     if (is_machine_setting(setting)) apply_setting(changes, setting);
   }
+  const Gpu before = machine.gpu;
   change_part(changes, machine.gpu);
+  // Faster Tensor Cores have a higher peak, or MFU would pass 100%.
+  const Node* gpu = changes.find("gpu");
+  if (gpu != nullptr && gpu->find("bf16_rate") != nullptr && gpu->find("rated_rate") == nullptr &&
+      before.bf16_rate.value > 0) {
+    machine.gpu.rated_rate = before.rated_rate * (machine.gpu.bf16_rate / before.bf16_rate);
+  }
   change_part(changes, machine.host);
   return machine;
 }

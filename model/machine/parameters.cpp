@@ -85,6 +85,10 @@ std::span<const Parameter<Host>> parameters_of(const Host& /*tag*/) {
   static constexpr auto parameters = std::to_array<Parameter<Host>>({
       {"launch_cost", &Host::launch_cost, "CPU time of one launch call"},
       {"library_cost", &Host::library_cost, "CPU time that cuBLASLt adds to a product's launch"},
+      {.key = "framework_cost",
+       .member = &Host::framework_cost,
+       .meaning = "CPU time that a framework adds to each launch; a trace has its own",
+       .is_optional = true},
       {"launch_latency", &Host::launch_latency, "from a call's return to its start on an idle GPU"},
       {"queue_depth", &Host::queue_depth, "unfinished work on a stream before a call blocks"},
       {"graph_cost", &Host::graph_cost, "CPU time to launch the smallest graph"},

@@ -16,9 +16,11 @@ constexpr Seconds longest_cycle{30 * 86'400.0};
 Nanoseconds on_timeline(Seconds time) { return to_nanoseconds(std::min(time, longest_cycle)); }
 
 Timing time_launch(const Launch& launch, const std::optional<Cost>& cost, const Machine& machine) {
-  const bool through_library = std::holds_alternative<Gemm>(launch.op.work);
-  return {.before_call = through_library ? on_timeline(machine.host.library_cost) : Nanoseconds{},
-          .call = on_timeline(machine.host.launch_cost),
+  const Host& host = machine.host;
+  const Seconds library =
+      std::holds_alternative<Gemm>(launch.op.work) ? host.library_cost : Seconds{};
+  return {.before_call = on_timeline(host.framework_cost + library),
+          .call = on_timeline(host.launch_cost),
           .on_gpu = cost ? on_timeline(cost->total) : launch.recorded.value_or(Nanoseconds{})};
 }
 

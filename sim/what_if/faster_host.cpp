@@ -16,9 +16,9 @@ void stage_faster(BandwidthCurve& curve, Bandwidth link, double factor) {
 }  // namespace
 
 Host with_faster_cpu(Host host, double factor) {
-  for (Seconds* cost :
-       {&host.launch_cost, &host.library_cost, &host.graph_cost, &host.graph_node_cost,
-        &host.event_cost, &host.sync_cost, &host.copy_cost, &host.cpu_op_cost}) {
+  for (Seconds* cost : {&host.launch_cost, &host.library_cost, &host.framework_cost,
+                        &host.graph_cost, &host.graph_node_cost, &host.event_cost, &host.sync_cost,
+                        &host.copy_cost, &host.cpu_op_cost}) {
     *cost = *cost / factor;
   }
   host.core_bandwidth = host.core_bandwidth * factor;

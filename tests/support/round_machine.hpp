@@ -26,6 +26,7 @@ gpu:
   bf16_rate: 500 TFLOP/s
   fp16_rate: 500 TFLOP/s
   fp8_rate: 1000 TFLOP/s
+  rated_rate: 500 TFLOP/s
   sustained_share: 80%
   power_response: 1 s
   kernel_startup: 1 us

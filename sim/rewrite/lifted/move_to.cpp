@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "model/machine/machine_file.hpp"
@@ -78,6 +80,9 @@ ChangedJob moved(Job job, const Machine& recorded, const Overrides& overrides) {
   const double launches = machine.host.launch_cost / changed.machine.host.launch_cost;
   if (!overrides.host.empty()) {
     scale_host_time(launches, changed.job.program);
+    changed.caveats.push_back(fmt::format(
+        "The job's CPU time is multiplied by {:.2f}, as a launch call's is on this host.",
+        launches));
   } else if (launches != 1) {
     for (Command& command : changed.job.program.cycle) {
       if (is_launch(command)) observed_of(command).call = observed_of(command).call * launches;

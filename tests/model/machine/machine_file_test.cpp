@@ -97,6 +97,21 @@ TEST_CASE("arithmetic and shared memory follow the SM count, and HBM does not") 
   CHECK(half.hbm_bandwidth.value == near(2e12));
 }
 
+TEST_CASE("all that is on the chip follows the clock, and HBM does not") {
+  const Gpu stock = changed({}).gpu;
+  const Gpu slow = changed({{"gpu.clock", to_file_text(stock.clock / 2)}}).gpu;
+  CHECK(slow.bf16_rate / stock.bf16_rate == near(0.5));
+  CHECK(slow.shared_bandwidth / stock.shared_bandwidth == near(0.5));
+  CHECK(slow.l2_bandwidth / stock.l2_bandwidth == near(0.5));
+  CHECK(slow.hbm_bandwidth == stock.hbm_bandwidth);
+}
+
+TEST_CASE("the rated peak follows a bf16 rate that is set, unless it is set too") {
+  const Setting faster{"gpu.bf16_rate", "2 PFLOP/s"};
+  CHECK(changed({faster}).gpu.rated_rate.value == near(2e15));
+  CHECK(changed({faster, {"gpu.rated_rate", "3 PFLOP/s"}}).gpu.rated_rate.value == near(3e15));
+}
+
 TEST_CASE("a rate that is set beside the SM count is taken as given") {
   CHECK(changed({{"gpu.bf16_rate", "100 TFLOP/s"}, {"gpu.sms", "64"}}).gpu.bf16_rate.value ==
         near(100e12));
