@@ -109,6 +109,10 @@ void print_others(const char* title, Worth worth, const Plan& plan) {
 void print_text(const Subject& subject, const Plan& plan, bool all) {
   print_heading(subject, plan.as_given);
   fmt::print("\n");
+  if (!all && !subject.warnings().empty()) {
+    fmt::print("Advice from this trace would mislead, so there is none. --all gives it anyway.\n");
+    return;
+  }
   if (plan.best.empty()) {
     fmt::print("No change shortens the step by {} or more.\n", to_text(least_gain));
   } else {

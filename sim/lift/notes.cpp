@@ -13,14 +13,14 @@ namespace {
 
 // No launch takes this long once libraries are loaded, kernels chosen and memory allocated.
 constexpr Nanoseconds longest_dispatch{50'000'000};
+constexpr Nanoseconds longest_call{5'000'000};
 
 Nanoseconds time_starting_up(const Job& job) {
   Nanoseconds total;
   for (const Command& command : job.program.cycle) {
-    const Nanoseconds time =
-        command.dispatch +
-        (is_launch(command) && command.observed ? command.observed->call : Nanoseconds{});
-    if (time > longest_dispatch) total += time;
+    if (command.dispatch > longest_dispatch) total += command.dispatch;
+    if (is_launch(command) && command.observed && command.observed->call > longest_call)
+      total += command.observed->call;
   }
   return total;
 }
@@ -62,8 +62,8 @@ std::vector<std::string> notes_on_step(const Trace& trace, const TracedSteps& st
   }
   if (job.unexplained > extent.window.length() * 0.02) {
     notes.push_back(
-        fmt::format("GPU work waits {} a step for something that the trace does not show. That "
-                    "time is kept as it is.",
+        fmt::format("GPU work waits {} a step, summed over its streams, for something that the "
+                    "trace does not show. That time is kept as it is.",
                     to_text(job.unexplained)));
   }
   return notes;

@@ -24,8 +24,7 @@ class TracedJob : public Subject {
 
   std::string summary() const override;
   std::vector<std::string> notes() const override { return notes_; }
-  // Those of the notes that say not to rely on it.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  std::vector<std::string> warnings() const override { return warnings_; }
 
   // The steps as they were recorded.
   const TracedSteps& steps() const { return steps_; }

@@ -5,10 +5,9 @@
 namespace stepcast {
 namespace {
 
-// The one other member of the best combination beside which the remedy gains most. If no single one
-// is enough, all those that it cannot do without.
-Combination partners_of(const Remedy& remedy, const Combination& best, Combinations& combinations) {
-  const Combination rest = without(best, remedy);
+// The one of the rest beside which the remedy gains most. If no single one is enough, all those
+// that it cannot do without.
+Combination partners_of(const Remedy& remedy, const Combination& rest, Combinations& combinations) {
   const auto gain_beside = [&](const Remedy* other) { return combinations.gain(remedy, {other}); };
   const auto partner = std::ranges::max_element(rest, {}, gain_beside);
   if (partner != rest.end() && gain_beside(*partner) >= least_gain) return {*partner};
@@ -22,11 +21,13 @@ Combination partners_of(const Remedy& remedy, const Combination& best, Combinati
 
 Advice advice_on(const Remedy& remedy, const Combination& best, Combinations& combinations) {
   Advice advice{.remedy = &remedy};
+  // A precision that the best combination has no room for may still pay in the other's place.
+  const Combination rest = without(with(best, remedy), remedy);
   if (combinations.gain(remedy, {}) >= least_gain) {
     advice.worth = Worth::pays;
-  } else if (best.contains(&remedy)) {
+  } else if (best.contains(&remedy) || combinations.gain(remedy, rest) >= least_gain) {
     advice.worth = Worth::pays_together;
-    advice.partners = partners_of(remedy, best, combinations);
+    advice.partners = partners_of(remedy, rest, combinations);
   } else {
     advice.worth =
         combinations.effect(remedy, {}).applies ? Worth::buys_nothing : Worth::cannot_apply;

@@ -53,6 +53,8 @@ class Subject {
   virtual std::string summary() const = 0;
   // What a reader should know before trusting any forecast of it.
   virtual std::vector<std::string> notes() const = 0;
+  // Those of the notes that say not to rely on it.
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 // The subject's notes, and then the forecast's caveats.

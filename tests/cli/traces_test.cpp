@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "tests/cli/run_stepcast.hpp"
+#include "tests/sim/import/written_traces.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/near.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -78,6 +79,20 @@ TEST_CASE("compare holds a workload's what-if against a capture, and against not
   CHECK(std::abs(report.number("/error")) < 0.15);
   CHECK_THAT(run_stepcast({"compare", workload, "--against", workload}).err,
              ContainsSubstring("holds no measurement"));
+}
+
+TEST_CASE_METHOD(TemporaryFolder, "advise holds its advice back from a trace that is warming up") {
+  using namespace written;
+  const std::string trace =
+      write("cold.json", json({call("cudaLaunchKernel", 0, 9000, 1), kernel("a", 9002, 9, 1)}));
+  CHECK_THAT(run_stepcast({"advise", trace}).out,
+             ContainsSubstring("warmed up") && !ContainsSubstring("Cannot apply"));
+  CHECK_THAT(run_stepcast({"advise", trace, "--all"}).out, ContainsSubstring("Cannot apply"));
+}
+
+TEST_CASE("a batch's what-if says that its number is a factor") {
+  CHECK_THAT(run_stepcast({"predict", example, "--what-if", "batch=64"}).out,
+             ContainsSubstring("The batch is 64 times the trace's."));
 }
 
 }  // namespace

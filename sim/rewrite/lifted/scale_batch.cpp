@@ -85,12 +85,13 @@ Effect scale_batch(double factor, ChangedJob& changed) {
     op = larger;
     origin.elements *= factor;
   }
-  return {Change::batch, true,
-          fmt::format("{} ({}) follow the batch, as do its making and its copies. {} goes on "
-                      "the weights, and stays.{}{}",
-                      counted(grown.count(), "kernel"), to_text(grown.time()), to_text(fixed),
-                      factor > 1 ? " Whether it fits in memory was not checked." : "",
-                      has_shapes(job) ? "" : fmt::format(" {}", how_to_record_shapes))};
+  return {
+      Change::batch, true,
+      fmt::format("The batch is {:g} times the trace's. {} ({}) follow it, as do its making and "
+                  "its copies. {} goes on the weights, and stays.{}{}",
+                  factor, counted(grown.count(), "kernel"), to_text(grown.time()), to_text(fixed),
+                  factor > 1 ? " Whether it fits in memory was not checked." : "",
+                  has_shapes(job) ? "" : fmt::format(" {}", how_to_record_shapes))};
 }
 
 }  // namespace stepcast

@@ -188,5 +188,40 @@ TEST_CASE("a trace's GPU is the preset of its name, or else a guess that says so
   CHECK_THAT(guess.source, ContainsSubstring("guessed from the A100"));
 }
 
+TEST_CASE("a step with more threads than can be simulated is refused, and can be cut up") {
+  using namespace written;
+  Events events;
+  for (int i = 1; i <= 1026; ++i) {
+    events.push_back(event("cuda_runtime", "cudaLaunchKernel", 10 * i, 4,
+                           fmt::format(R"("correlation": {})", i), /*thread=*/i));
+    events.push_back(kernel("a", 10 * i + 5, 4, i));
+  }
+  const Trace trace = import_events(events);
+  CHECK_THAT(error_from([&] { TracedJob(trace, {.choice = {.steps = 1}}, "many.json"); }),
+             StartsWith("many.json: ") && ContainsSubstring("more than 1024 threads"));
+  CHECK(TracedJob(trace, {.choice = {.steps = 513}}, "").forecast({}, {}).program.threads.size() ==
+        2);
+}
+
+TEST_CASE("a launch call that stalls, as it does to load its kernel, gets a warning") {
+  using namespace written;
+  const auto warnings_with = [](double slow_call) {
+    const Trace trace = import_events({call("cudaLaunchKernel", 0, 4, 1), kernel("a", 6, 100, 1),
+                                       call("cudaLaunchKernel", 200, slow_call, 2),
+                                       kernel("b", 202 + slow_call, 100, 2)});
+    return TracedJob(trace, {}, "played").warnings().size();
+  };
+  CHECK(warnings_with(6000) == 1);
+  CHECK(warnings_with(60) == 0);
+}
+
+TEST_CASE("a trace holds its framework's time, so a host's is not added to it") {
+  const TracedJob job = hundred_kernels_of(1).job();
+  const Forecast eager = job.forecast({}, {.host = "pytorch-eager"});
+  CHECK(step_us(eager) == step_us(job.forecast({}, {.host = "h100"})));
+  REQUIRE(eager.caveats.size() == 1);
+  CHECK_THAT(eager.caveats[0], ContainsSubstring("CPU time is multiplied by 1.00"));
+}
+
 }  // namespace
 }  // namespace stepcast

@@ -134,5 +134,17 @@ TEST_CASE("a saving's range pairs the forecasts' lows and their highs") {
   }
 }
 
+TEST_CASE("a precision that the other outdoes still pays, with its partner") {
+  const MadeUpJob job([](const Changes& c) {
+    return 100 - when(c.graph, 10) - when(c.graph && c.precision == Precision::tf32, 30) -
+           when(c.graph && c.precision == Precision::bf16, 40);
+  });
+  const Advice tf32 = on("precision=tf32", advise(job, {}, {}));
+  CHECK(tf32.worth == Worth::pays_together);
+  CHECK(word_of(tf32.partners) == "graph");
+  CHECK(in_ms(tf32.saving.time) == near(30));
+  CHECK_FALSE(tf32.adds_to_best);
+}
+
 }  // namespace
 }  // namespace stepcast
