@@ -47,7 +47,7 @@ steps:
       Tensor Cores made that product {product.step / product_bf16.step} times as fast. Here is a
       small model in training, with products in every layer.
     code: |
-      with torch.autocast("cuda", bfloat16):
+      with torch.autocast("cuda", torch.bfloat16):
           loss = loss_fn(model(x), y)
     show: small
     question:

@@ -83,6 +83,7 @@ void Classroom::skip_to(int step) {
   }
   replies_[step - 1].is_given = true;
   go_to(step - 1);
+  unveil();
 }
 
 void Classroom::go_back() {
@@ -120,9 +121,13 @@ void Classroom::answer(std::optional<std::size_t> guess) {
 
 void Classroom::move_control(std::size_t control, double position) {
   positions_[control] = step().controls[control].nearest_stop(position);
-  // A playhead that waits at the start would veil the result.
-  if (playhead_.share() == 0) playhead_.move_to(1);
+  unveil();
   follow_controls();
+}
+
+// A playhead that waits at the start would veil the result.
+void Classroom::unveil() {
+  if (playhead_.share() == 0) playhead_.move_to(1);
 }
 
 void Classroom::show(const SharedExhibit& capture) { set_stage(capture, nullptr); }

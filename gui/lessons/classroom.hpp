@@ -76,6 +76,7 @@ class Classroom {
   bool try_to_open(const LessonEntry& other);
   void set_stage(const SharedExhibit& shown, const SharedExhibit& against);
   void follow_controls();
+  void unveil();
 
   std::filesystem::path path_;
   Lesson lesson_;

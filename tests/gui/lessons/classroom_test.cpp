@@ -104,6 +104,14 @@ TEST_CASE("The playhead moves until it is paused or ends, and then no frames are
   CHECK(in.robot.sees("Play\n"));
 }
 
+TEST_CASE("A step that is opened by its number is not veiled by its playhead") {
+  const TeachersFolder folder;
+  RobotInClass in(folder.lesson("  - {title: Look, show: before, playhead: 0%}\n"));
+  CHECK(in.classroom.playhead().share() == 0);
+  in.classroom.skip_to(1);
+  CHECK(in.classroom.playhead().is_at_end());
+}
+
 TEST_CASE("Controls that cannot be forecast together say why, until one is taken back") {
   const TeachersFolder folder;
   RobotInClass in(
