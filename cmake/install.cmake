@@ -62,8 +62,8 @@ else()
   install(TARGETS ${programs})
 endif()
 
-install(DIRECTORY examples DESTINATION share/stepcast)
-install(FILES README.md LICENSE DESTINATION share/stepcast)
+install(DIRECTORY configs examples DESTINATION share/stepcast)
+install(FILES README.md LICENSE environment.yml DESTINATION share/stepcast)
 install(DIRECTORY docs DESTINATION share/stepcast PATTERN make EXCLUDE)
 
 # ---- find_package(stepcast)
