@@ -36,6 +36,8 @@ class Parser {
 
   std::optional<Arguments> parse(int argc, const char* const* argv) {
     if (argc > 1 && argv[1][0] != '-') check_verb(argv[1]);
+    if (argc > 2 && argv[1][0] == '-' && app_.get_option_no_throw(argv[1]) == nullptr)
+      throw InputError({"stepcast"}, fmt::format("the command comes first, and then {}", argv[1]));
     try {
       app_.parse(argc, argv);
       if (app_.get_subcommands().empty()) throw CLI::CallForHelp();

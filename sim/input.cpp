@@ -46,6 +46,8 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
                      "try inspect, predict or advise");
   }
   std::string text = read_maybe_gzip(path_);
+  if (normalized(path_).ends_with(".csv"))
+    throw InputError({path_}, R"(this is a table; "stepcast ops" costs one of operators)");
   if (!is_saved_run(text)) {
     workload_text_ = std::move(text);
     return;

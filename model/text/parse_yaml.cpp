@@ -71,6 +71,11 @@ std::string plain_text(const std::string& text, const std::string& source) {
   return plain;
 }
 
+bool starts_as_json(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\n{");
+  return first != std::string_view::npos && text[first] == '"' && text.find('{') < first;
+}
+
 std::vector<YAML::Node> load_documents(const std::string& text, const std::string& source) {
   try {
     std::istringstream stream(text);
@@ -82,10 +87,12 @@ std::vector<YAML::Node> load_documents(const std::string& text, const std::strin
   } catch (const YAML::DeepRecursion& error) {
     throw InputError(locate(source, error.mark), nested_too_deep());
   } catch (const YAML::Exception& error) {
+    const auto [format, layout] = starts_as_json(text)
+                                      ? std::pair{"JSON", "commas"}
+                                      : std::pair{"YAML", "indentation (spaces, not tabs)"};
     throw InputError(locate(source, error.mark),
-                     fmt::format("not valid YAML ({}); check the indentation (spaces, not tabs), "
-                                 "brackets and quotes",
-                                 error.msg));
+                     fmt::format("not valid {} ({}); check the {}, brackets and quotes", format,
+                                 error.msg, layout));
   }
 }
 

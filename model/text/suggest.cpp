@@ -27,22 +27,48 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// Those that the word is a slip for, or else those that it is a part of.
+std::vector<std::string_view> likely_words(const std::string& typed,
+                                           std::span<const std::string_view> known) {
+  const auto distance = [&](std::string_view word) { return edit_distance(typed, word); };
+  const auto those = [&](const auto& is_likely) {
+    std::vector<std::string_view> words;
+    std::ranges::copy_if(known, std::back_inserter(words), is_likely);
+    return words;
+  };
+  if (known.empty()) return {};
+  const std::size_t least = distance(std::ranges::min(known, {}, distance));
+  const auto wholes = those([&](std::string_view word) {
+    return typed.size() > 3 && word.find(typed) != std::string_view::npos;
+  });
+  if (least > 1 && !wholes.empty()) return wholes;
+  return those([&](std::string_view word) {
+    const bool mistyped = least <= std::max<std::size_t>(2, word.size() / 3);
+    const bool extended = word.size() > 3 && typed.starts_with(word);
+    return distance(word) == least && (mistyped || extended);
+  });
+}
+
 }  // namespace
 
 std::string suggest(std::string_view word, std::span<const std::string_view> known) {
-  const std::string typed = normalized(word);
-  const auto distance = [&](std::string_view candidate) { return edit_distance(typed, candidate); };
-  const std::string choices = fmt::format("{}", fmt::join(known, ", "));
-  const auto nearest = std::ranges::min_element(known, {}, distance);
-  if (nearest != known.end()) {
-    const bool mistyped = distance(*nearest) <= std::max<std::size_t>(2, nearest->size() / 3);
-    const bool extended = nearest->size() > 3 && typed.starts_with(*nearest);
-    // A near word need not be a slip: fp16 is as near to fp32 as to bf16, and is neither.
-    if (mistyped || extended) {
-      return fmt::format("did you mean \"{}\"? The choices are {}", *nearest, choices);
-    }
-  }
-  return "choose from " + choices;
+  constexpr std::size_t most_guesses = 3;
+  std::vector<std::string_view> likely = likely_words(normalized(word), known);
+  if (likely.empty()) return fmt::format("choose from {}", fmt::join(known, ", "));
+  likely.resize(std::min(likely.size(), most_guesses));
+  // A near word need not be a slip: fp16 is as near to fp32 as to bf16, and is neither.
+  return fmt::format("did you mean {:?}? The choices are {}", fmt::join(likely, " or "),
+                     fmt::join(known, ", "));
+}
+
+bool is_slip_for(std::string_view typed, std::string_view key) {
+  const std::size_t distance = edit_distance(typed, key);
+  const bool only_lacks_letters = typed.size() + distance == key.size();
+  const std::size_t last_word = key.rfind('_');
+  const bool has_its_ends = last_word != std::string_view::npos &&
+                            typed.starts_with(key.substr(0, key.find('_') + 1)) &&
+                            typed.ends_with(key.substr(last_word));
+  return distance == 1 || (only_lacks_letters && has_its_ends);
 }
 
 }  // namespace stepcast

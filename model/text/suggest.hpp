@@ -10,4 +10,8 @@ namespace stepcast {
 // and the list to choose from.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
 
+// Whether it is one letter off, or short for the key as num_kv_heads is for num_key_value_heads.
+// This is for files that may hold any key, where most that are near another are meant.
+bool is_slip_for(std::string_view typed, std::string_view key);
+
 }  // namespace stepcast

@@ -81,6 +81,11 @@ ModelType read_type(const Config& config) {
   if (type && (named == nullptr || normalized(named->text) == normalized(language_models[*type])))
     return *type;
 
+  for (const ModelType meant : values_of<ModelType>()) {
+    if (named == nullptr || normalized(named->text) != normalized(language_models[meant])) continue;
+    (node != nullptr ? node : named)
+        ->fail(fmt::format(R"({} needs "model_type": "{}")", named->text, name_of(meant)));
+  }
   const Node* culprit = type || node == nullptr ? named : node;
   if (culprit == nullptr) culprit = classes;
   if (culprit == nullptr) culprit = config.find("vocab_size");
@@ -116,6 +121,19 @@ void note_dropout(const Config& config, std::vector<std::string>& notes) {
   }
   if (!keys.empty())
     notes.push_back(fmt::format("Dropout is left out ({}).", fmt::join(keys, ", ")));
+}
+
+// A config holds many keys that are not read, so a mistyped one is no error.
+void note_slips(const Node& document, const std::set<std::string>& asked_for,
+                std::vector<std::string>& notes) {
+  for (const std::string& key : asked_for) {
+    if (document.find(key) != nullptr) continue;
+    const auto slip = std::ranges::find_if(document.children, [&](const Node& child) {
+      return !asked_for.contains(child.key) && is_slip_for(child.key, key);
+    });
+    if (slip == document.children.end()) continue;
+    notes.push_back(fmt::format("The config's {} is ignored; did you mean {}?", slip->key, key));
+  }
 }
 
 Layer::Kind read_activation(const Node& node) {
@@ -198,8 +216,9 @@ AttentionShape read_llama_attention(const Config& config, ModelType type,
       config.size_or(has_default_groups ? default_groups : shape.heads, "num_key_value_heads");
   if (shape.heads % shape.kv_heads != 0) {
     config.find("num_attention_heads")
-        ->fail(fmt::format("{} heads cannot share {} num_key_value_heads evenly", shape.heads,
-                           shape.kv_heads));
+        ->fail(fmt::format(
+            "{} heads cannot share {} num_key_value_heads evenly{}", shape.heads, shape.kv_heads,
+            has_default_groups ? "; that is the default, since the config lacks the key" : ""));
   }
   shape.head_size = config.find("head_dim") != nullptr || type == ModelType::qwen3
                         ? config.size_or(128, "head_dim", largest_head)
@@ -285,6 +304,7 @@ ConfiguredModel read_model_config(const Node& document) {
     read_llama(config, type, workload);
   }
   note_dropout(config, workload.notes);
+  note_slips(document, config.asked_for(), workload.notes);
   return {workload, config.asked_for()};
 }
 

@@ -168,6 +168,18 @@ void spell_out_kind(Node& document) {
   }
 }
 
+void refuse_other_kinds(const Node& document) {
+  if (document.kind == Node::Kind::list && !document.children.empty() &&
+      document.children.front().find("workloads") != nullptr) {
+    document.fail(R"(this is a suite, which "stepcast validate" runs; give one of its workloads)");
+  }
+  const auto has = [&](const char* key) { return document.find(key) != nullptr; };
+  if (has("layers") || has("experiment") || is_model_config(document)) return;
+  if (has("title") && has("steps")) document.fail(R"(this is a lesson; "stepcast gui" opens it)");
+  if (has("gpu") || has("host"))
+    document.fail("this is a machine file; give a workload, and this after --gpu or --host");
+}
+
 // A scenario asks more than a workload can hold, so whoever has read it must set it aside.
 void drop_scenario(Node& document) {
   const Node* scenario = document.find("scenario");
@@ -244,14 +256,15 @@ pipeline:
 Workload parse_workload(const std::string& text, const std::string& source,
                         std::span<const Setting> settings) {
   Node document = parse_document(text, source);
-  if (document.kind == Node::Kind::list && !document.children.empty() &&
-      document.children.front().find("workloads") != nullptr) {
-    document.fail(R"(this is a suite, which "stepcast validate" runs; give one of its workloads)");
-  }
+  refuse_other_kinds(document);
   const std::vector<Setting> of_workload = is_model_config(document)
                                                ? replace_config(document, settings)
                                                : std::vector(settings.begin(), settings.end());
   for (const Setting& setting : of_workload) {
+    if (setting.key == "gpu" || setting.key == "host") {
+      throw InputError({as_flags({&setting, 1})},
+                       fmt::format("write --{} {}", setting.key, setting.value));
+    }
     if (setting.key.starts_with("experiment.")) spell_out_kind(document);
     apply_setting(document, setting);
   }

@@ -42,6 +42,11 @@ Axis parse_axis(const std::string& text) {
   if (std::ranges::any_of(axis.values, &std::string::empty))
     throw InputError(at,
                      "a value is missing; put one between each pair of commas, and at each end");
+  const auto is_after_thousands = [](const std::string& value) {
+    return value.size() == 3 && value[0] == '0' && parse_number<int>(value);
+  };
+  if (std::ranges::any_of(axis.values, is_after_thousands))
+    throw InputError(at, "commas part the values, so write 1024, not 1,024");
   if (!is_what_if) return axis;
   // A typo is better found before a long trace has been read.
   for (const std::string& value : axis.values) parse_changes({&value, 1});

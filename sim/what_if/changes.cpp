@@ -8,6 +8,7 @@
 #include "model/error.hpp"
 #include "model/text/suggest.hpp"
 #include "model/text/words.hpp"
+#include "sim/what_if/remedies.hpp"
 
 namespace stepcast {
 namespace {
@@ -63,6 +64,15 @@ bool is_inside_pattern(const std::string& before, std::string_view after) {
   return after.find('=') != std::string_view::npos && next != "none" && !enum_named<Change>(next);
 }
 
+// People know a change by its name in PyTorch, such as "compile" or "autocast".
+std::string_view as_known(std::string_view name) {
+  const auto mentions_it = [&](const Remedy& remedy) {
+    return name.size() > 4 && remedy.code.find(name) != std::string_view::npos;
+  };
+  const auto remedy = std::ranges::find_if(remedies(), mentions_it);
+  return remedy != remedies().end() ? name_of(remedy->change) : name;
+}
+
 // Gathers changes, a word at a time.
 class WordReader {
  public:
@@ -73,7 +83,8 @@ class WordReader {
     const std::string name = first_name_in(word);
     const std::optional<Change> change = enum_named<Change>(name);
     if (!change)
-      fail(fmt::format("unknown change \"{}\"; {}", name, suggest(name, names_of(Change{}))));
+      fail(fmt::format("unknown change \"{}\"; {}", name,
+                       suggest(as_known(name), names_of(Change{}))));
 
     switch (*change) {
       case Change::batch: set_factor(changes_.batch, "batch=2x"); break;

@@ -127,5 +127,24 @@ TEST_CASE_METHOD(TemporaryFolder, "without its siblings, measure and gui end wit
   }
 }
 
+TEST_CASE("a file of another kind is told where it belongs") {
+  const std::string root = STEPCAST_SOURCE_DIR;
+  CHECK_THAT(refusal_of({"predict", root + "/examples/ops.csv"}),
+             ContainsSubstring("stepcast ops"));
+  CHECK_THAT(refusal_of({"predict", root + "/examples/lessons/sync.yaml"}),
+             ContainsSubstring("this is a lesson"));
+  CHECK_THAT(refusal_of({"predict", root + "/configs/h200.yaml"}),
+             ContainsSubstring("after --gpu"));
+}
+
+TEST_CASE("a flag in the wrong place or form is told the right one") {
+  CHECK_THAT(refusal_of({"--gpu", "h200", "predict", mlp}),
+             ContainsSubstring("command comes first"));
+  CHECK_THAT(refusal_of({"predict", mlp, "--set", "gpu=h200"}),
+             ContainsSubstring("write --gpu h200"));
+  CHECK_THAT(refusal_of({"predict", mlp, "--what-if", "compile"}),
+             ContainsSubstring(R"(did you mean "fuse"?)"));
+}
+
 }  // namespace
 }  // namespace stepcast

@@ -93,6 +93,17 @@ TEST_CASE("a near word is suggested, and the choices are always listed") {
   CHECK(suggest("dropout", known) == "choose from relu, layernorm");
 }
 
+TEST_CASE("words that are as likely are all suggested") {
+  CHECK_THAT(suggest("fp16", names("fp32", "tf32", "bf16")),
+             StartsWith(R"(did you mean "fp32" or "bf16"?)"));
+  CHECK_THAT(suggest("bandwidth", names("clock", "hbm_bandwidth", "l2_bandwidth")),
+             StartsWith(R"(did you mean "hbm_bandwidth" or "l2_bandwidth"?)"));
+}
+
+TEST_CASE("broken JSON is called JSON") {
+  CHECK_THAT(error_in("{\n  \"a\": 1"), ContainsSubstring("not valid JSON"));
+}
+
 TEST_CASE("a setting replaces one value and leaves its neighbours") {
   const Node outer = with_setting("outer: {a: 1, b: 2}", "outer.a=5").require("outer", "");
   CHECK(outer.require("a", "").text == "5");

@@ -160,5 +160,18 @@ TEST_CASE("what a config's workload leaves out is noted, and stays noted when it
   CHECK(parse(write_workload(workload)) == workload);
 }
 
+TEST_CASE("a key that is a slip for one that the config lacks gets a note") {
+  CHECK(parse(small("llama", R"(, "tie_embeddings": true)")).notes ==
+        std::vector<std::string>{
+            "The config's tie_embeddings is ignored; did you mean tie_word_embeddings?"});
+  CHECK(parse(small("llama", R"(, "mlp_biass": true, "rope_teta": 5)")).notes.size() == 2);
+  CHECK(parse(small("llama", R"(, "num_kv_heads": 2, "num_labels": 2)")).notes.empty());
+}
+
+TEST_CASE("a model's class with the wrong model_type is told the right one") {
+  CHECK_THAT(error_in(small("qwen", R"(, "architectures": ["Qwen2ForCausalLM"])")),
+             ContainsSubstring(R"(Qwen2ForCausalLM needs "model_type": "qwen2")"));
+}
+
 }  // namespace
 }  // namespace stepcast

@@ -31,6 +31,7 @@ TEST_CASE("a bad axis is refused before anything is forecast") {
   CHECK_THAT(refusal_of({"gpu=a100,,h100"}), ContainsSubstring("a value is missing"));
   CHECK_THAT(refusal_of({"gpu=a100", "gpu=h100"}), ContainsSubstring("varied twice"));
   CHECK_THAT(refusal_of({"what-if=none,fsue"}), ContainsSubstring(R"(did you mean "fuse"?)"));
+  CHECK_THAT(refusal_of({"batch=1,024,2,048"}), ContainsSubstring("write 1024"));
   const std::string ten = "=0,1,2,3,4,5,6,7,8,9";
   CHECK_THAT(refusal_of({"a" + ten, "b" + ten, "c" + ten, "d=0,1"}),
              ContainsSubstring("2000 rows, and the limit is 1000"));
