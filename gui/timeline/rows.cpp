@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <utility>
 
 #include "gui/timeline/spots.hpp"
 
@@ -18,6 +21,8 @@ struct TwinLanes {
   std::string name;
   EnumMap<Side, std::vector<int>> tracks;
 };
+
+using TitleAndName = std::pair<std::string_view, std::string_view>;
 
 // Those of one side, each with the other side empty.
 std::vector<TwinLanes> lanes_on(const Study& study, Side side) {
@@ -36,20 +41,27 @@ std::vector<TwinLanes> lanes_on(const Study& study, Side side) {
   return lanes;
 }
 
+bool is_in_reference(const TwinLanes& lane) { return !lane.tracks[Side::reference].empty(); }
+
+// Gives each lane that has no twin the tracks of the first of `left` with the same key.
+void pair_by(const auto& key_of, std::vector<TwinLanes>& lanes, std::vector<TwinLanes>& left) {
+  std::multimap<TitleAndName, TwinLanes*> candidates;
+  for (TwinLanes& lane : left) candidates.emplace(key_of(lane), &lane);
+  for (TwinLanes& lane : lanes) {
+    const auto twin = candidates.lower_bound(key_of(lane));
+    if (is_in_reference(lane) || twin == candidates.end() || twin->first != key_of(lane)) continue;
+    std::swap(lane.tracks[Side::reference], twin->second->tracks[Side::reference]);
+    candidates.erase(twin);
+  }
+  std::erase_if(left, std::not_fn(is_in_reference));
+}
+
 // Lanes pair by name, and the rest in order: another recording has other numbers for its threads.
 std::vector<TwinLanes> twin_lanes(const Study& study) {
   std::vector<TwinLanes> lanes = lanes_on(study, Side::forecast);
   std::vector<TwinLanes> left = lanes_on(study, Side::reference);
-  for (const bool by_name : {true, false}) {
-    for (TwinLanes& lane : lanes) {
-      const auto twin = std::ranges::find_if(left, [&](const TwinLanes& candidate) {
-        return candidate.title == lane.title && (!by_name || candidate.name == lane.name);
-      });
-      if (twin == left.end() || !lane.tracks[Side::reference].empty()) continue;
-      lane.tracks[Side::reference] = twin->tracks[Side::reference];
-      left.erase(twin);
-    }
-  }
+  pair_by([](const TwinLanes& lane) { return TitleAndName{lane.title, lane.name}; }, lanes, left);
+  pair_by([](const TwinLanes& lane) { return TitleAndName{lane.title, ""}; }, lanes, left);
   lanes.insert(lanes.end(), left.begin(), left.end());
   std::ranges::stable_sort(lanes, {}, &TwinLanes::title);  // which happens to be the order wanted
   return lanes;
@@ -65,12 +77,10 @@ float height_of(const TwinLanes& lane, bool is_overlaid) {
 }
 
 // Threads often share their process's name.
-std::string short_name_for(const TwinLanes& lane, const std::vector<RowGroup>& earlier) {
+std::string short_name_for(const TwinLanes& lane, std::map<TitleAndName, int>& uses) {
   const std::string_view name = short_lane_name(lane.name);
-  const auto alike = std::ranges::count_if(earlier, [&](const RowGroup& group) {
-    return group.title == lane.title && short_lane_name(group.name) == name;
-  });
-  return alike > 0 ? fmt::format("{} ({})", name, alike + 1) : std::string(name);
+  const int use = ++uses[{lane.title, name}];
+  return use > 1 ? fmt::format("{} ({})", name, use) : std::string(name);
 }
 
 // Returns where they end.
@@ -109,10 +119,11 @@ std::vector<RowGroup> arrange_rows(const Study& study, const RowRoom& room) {
       std::clamp((free - for_arrows) / std::max(rows, 1.0F), shortest, room.tallest);
 
   std::vector<RowGroup> groups;
+  std::map<TitleAndName, int> name_uses;
   float top = room.top;
   for (const TwinLanes& lane : lanes) {
     if (lane.title == "GPU" && !groups.empty() && groups.back().title == "CPU") top += for_arrows;
-    RowGroup& group = groups.emplace_back(lane.title, lane.name, short_name_for(lane, groups));
+    RowGroup& group = groups.emplace_back(lane.title, lane.name, short_name_for(lane, name_uses));
     const auto add = [&](Side side, RowLook look, float from) {
       return add_rows(lane, {.side = side, .look = look, .top = from}, height, seam, group);
     };

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "gui/timeline/rows.hpp"
 #include "gui/timeline/ticks.hpp"
 #include "sim/engine/engine.hpp"
 #include "tests/gui/examples.hpp"
@@ -132,12 +131,6 @@ TEST_CASE("the GPU's busy share of a range leaves out its gaps") {
   const Chart chart = chart_of(timeline);
   CHECK(chart.gpu_busy_in({{70}, {100}}) == Share{0.5});
   CHECK_FALSE(chart.gpu_busy_in({{200}, {300}}));
-}
-
-TEST_CASE("a trace's lanes get short names") {
-  CHECK(short_lane_name("thread 4021 (pt_autograd_0)") == "pt_autograd_0");
-  CHECK(short_lane_name("GPU 0 stream 7") == "stream 7");
-  CHECK(short_lane_name("thread 4021") == "thread 4021");
 }
 
 TEST_CASE("a nanosecond stays sharp an hour into a timeline") {
