@@ -95,12 +95,12 @@ Q parse_quantity(std::string_view text, std::string_view what, const Location& a
 
   text.remove_prefix(std::min(text.find_first_not_of(" +"), text.size()));
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [number_end, failure] = std::from_chars(text.data(), end, number);
+  const auto [number_end, failure] =
+      std::from_chars(text.data(), text.data() + text.size(), number);
   if (failure != std::errc{} || !std::isfinite(number)) throw error("is not a finite number");
   if (std::signbit(number)) throw error("is negative");
 
-  std::string unit(number_end, end);
+  std::string unit(text.substr(number_end - text.data()));
   if (unit.starts_with(',')) throw error("has a comma in its number");
   for (const std::string_view space : {" ", "\t", "\u00a0", "\u202f"}) {
     while (unit.find(space) != std::string::npos) unit.erase(unit.find(space), space.size());

@@ -38,7 +38,7 @@ std::vector<std::string_view> likely_words(const std::string& typed,
   };
   if (known.empty()) return {};
   const std::size_t least = distance(std::ranges::min(known, {}, distance));
-  const auto wholes = those([&](std::string_view word) {
+  auto wholes = those([&](std::string_view word) {
     return typed.size() > 3 && word.find(typed) != std::string_view::npos;
   });
   if (least > 1 && !wholes.empty()) return wholes;
