@@ -26,7 +26,7 @@ stepcast_library(cli
   validate_from.cpp)
 target_link_libraries(stepcast_cli PUBLIC stepcast::sim PRIVATE CLI11::CLI11)
 # Reading a command line takes no time, and optimising CLI11 does.
-set_source_files_properties(arguments.cpp PROPERTIES
+set_source_files_properties(arguments.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS STEPCAST_VERSION="${PROJECT_VERSION}")
 
 # What `run` builds for a command: stepcast, and its sibling where this build has one.

@@ -26,9 +26,19 @@ elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2)
 endif()
 
+# Parsing these is a quarter of the build. Each file still includes what it uses: the linter reads it
+# without them.
+function(stepcast_precompile target)
+  foreach(header algorithm cmath filesystem functional map memory optional ranges set span string
+                 unordered_map variant vector fmt/format.h fmt/ranges.h ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
+
 # A static library whose headers are included from the project's root.
 function(stepcast_library name)
   add_library(stepcast_${name} STATIC ${ARGN})
   add_library(stepcast::${name} ALIAS stepcast_${name})
   target_include_directories(stepcast_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  stepcast_precompile(stepcast_${name})
 endfunction()

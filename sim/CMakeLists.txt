@@ -52,9 +52,8 @@ target_link_libraries(stepcast_sim
   PUBLIC stepcast::model
   PRIVATE simdjson::simdjson SQLite3::SQLite3 Threads::Threads ZLIB::ZLIB)
 
-# Advice simulates millions of events, which takes minutes if it is sanitized and not optimised.
+# Advice costs and simulates millions of events, which takes minutes if sanitized and not optimised.
 if(STEPCAST_SANITIZE)
-  set_source_files_properties(
-    engine/engine.cpp engine/host_thread.cpp engine/steady_state.cpp engine/streams.cpp timeline.cpp
-    PROPERTIES COMPILE_OPTIONS -O1)
+  target_compile_options(stepcast_model PRIVATE -O1)
+  target_compile_options(stepcast_sim PRIVATE -O1)
 endif()

@@ -10,6 +10,7 @@ function(stepcast_tests name)
   target_compile_definitions(${name}-tests PRIVATE STEPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising the tests themselves would cost more time than it saves.
   target_compile_options(${name}-tests PRIVATE -O0)
+  stepcast_precompile(${name}-tests catch2/catch_test_macros.hpp catch2/generators/catch_generators.hpp)
   catch_discover_tests(${name}-tests TEST_PREFIX "${name}: "
                        PROPERTIES TIMEOUT 900 ${given_PROPERTIES})
 endfunction()
