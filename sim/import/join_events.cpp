@@ -112,12 +112,28 @@ class Joiner {
     recording_.work = std::vector<WorkRecord>();
   }
 
-  void attach(const Event& work, Event& call) {
+  void attach(Event& work, Event& call) {
     if (work.start + coarsest_tick < call.start) recording_.faults.add(Fault::work_before_call);
     const bool launches = work.kind != EventKind::copy || call.kind == EventKind::launch_call;
     call.kind = launches ? EventKind::launch_call : EventKind::copy_call;
-    std::int64_t& process = trace_.places[work.lane].process;
-    if (process == none) process = trace_.places[call.lane].process;
+    work.lane = own_stream(work.lane, trace_.places[call.lane].process);
+  }
+
+  // A stream belongs to one process. In a merged trace, others may use its number on the same GPU.
+  LaneId own_stream(LaneId stream, std::int64_t process) {
+    if (stream == none) return none;
+    std::int64_t& owner = trace_.places[stream].process;
+    if (owner == none) owner = process;
+    if (owner == process) return stream;
+
+    std::vector<Lane>& lanes = trace_.timeline.lanes;
+    const auto [twin, is_new] =
+        twin_streams_.try_emplace({stream, process}, static_cast<LaneId>(lanes.size()));
+    if (is_new) {
+      lanes.push_back(lanes[stream]);
+      trace_.places.push_back({process, trace_.places[stream].device});
+    }
+    return twin->second;
   }
 
   // Correlations count up, so its number is below those of all its process's calls.
@@ -155,13 +171,9 @@ class Joiner {
     if (event.kind != EventKind::sync_call && event.kind != EventKind::event_call) return;
     const std::int64_t process = trace_.places[event.lane].process;
     EventFacts& facts = trace_.facts[call];
-    facts.stream = sync.stream;
-    facts.awaited_stream = sync.awaited_stream;
+    facts.stream = own_stream(sync.stream, process);
+    facts.awaited_stream = own_stream(sync.awaited_stream, process);
     facts.awaited_call = find_call(sync.awaited_call, process, event.start);
-    for (const LaneId stream : {sync.stream, sync.awaited_stream}) {
-      if (stream != none && trace_.places[stream].process == none)
-        trace_.places[stream].process = process;
-    }
   }
 
   // A stream that no recorded call feeds goes to the process that makes the first call.
@@ -176,8 +188,9 @@ class Joiner {
   Recording& recording_;
   Trace& trace_;
   std::vector<Event>& events_;
-  std::vector<EventId> latest_call_;  // by lane
-  std::vector<EventKind> kinds_;      // of a call, by its name
+  std::map<std::pair<LaneId, std::int64_t>, LaneId> twin_streams_;  // by stream and process
+  std::vector<EventId> latest_call_;                                // by lane
+  std::vector<EventKind> kinds_;                                    // of a call, by its name
   std::vector<std::pair<Correlation, EventId>> calls_;
   std::map<std::int64_t, Correlation> first_correlations_;  // by process
 };

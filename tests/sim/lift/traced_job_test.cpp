@@ -188,6 +188,21 @@ TEST_CASE("a trace's GPU is the preset of its name, or else a guess that says so
   CHECK_THAT(guess.source, ContainsSubstring("guessed from the A100"));
 }
 
+TEST_CASE("processes whose streams have one number on one GPU are forecast apart") {
+  using namespace written;
+  Events events = launches("aa");
+  std::string other = call("cudaLaunchKernel", 105, 4, 9);
+  events.push_back(other.replace(other.find("10"), 2, "11"));  // its process
+  events.push_back(kernel("b", 130, 50, 9));
+  const Trace trace = import_events(events);
+  const auto kernel_us_of = [&](int process) {
+    return kernel_us(
+        TracedJob(trace, {.choice = {.process = process, .steps = 1}}, "").forecast({}, {}));
+  };
+  CHECK(kernel_us_of(10) == near(10, 0.01));
+  CHECK(kernel_us_of(11) == near(50, 0.01));
+}
+
 TEST_CASE("a step with more threads than can be simulated is refused, and can be cut up") {
   using namespace written;
   Events events;
