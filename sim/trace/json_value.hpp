@@ -70,7 +70,7 @@ class JsonValue {
   template <class Value>
   Value get(const char* expected) const {
     Value value{};
-    if (element_.get(value) != simdjson::SUCCESS) fail(std::string("is not ") + expected);
+    if (element_.get(value) != simdjson::SUCCESS) fail(fmt::format("is not {}", expected));
     return value;
   }
 
