@@ -90,10 +90,16 @@ Extent filled(Extent extent, const Trace& trace, const Dependencies& dependencie
 
 Extent extent_of_step(const Trace& trace, const Dependencies& dependencies,
                       const TracedSteps& steps, Interval step, const std::string& file) {
-  return filled({.window = step, .is_step = true}, trace, dependencies, file, [&](LaneId stream) {
+  const auto is_ours = [&](LaneId stream) {
     const Place& place = trace.places[stream];
     return place.process == steps.process && place.device == steps.device;
-  });
+  };
+  Extent extent = filled({.window = step, .is_step = true}, trace, dependencies, file, is_ours);
+  if (!extent.calls.empty()) return extent;
+  // A graph's work counts as on the stream of its first node.
+  throw InputError({file}, fmt::format("the step's work on GPU {} is all in graphs that begin on "
+                                       "another GPU; choose that one with --device",
+                                       steps.device));
 }
 
 Extent whole_extent(const Trace& trace, const Dependencies& dependencies, const std::string& file) {

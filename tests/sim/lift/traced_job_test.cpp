@@ -203,6 +203,17 @@ TEST_CASE("processes whose streams have one number on one GPU are forecast apart
   CHECK(kernel_us_of(11) == near(50, 0.01));
 }
 
+TEST_CASE("a graph across GPUs is forecast for the one that it begins on") {
+  using namespace written;
+  const Trace trace = import_events({call("cudaGraphLaunch", 100, 4, 1), kernel("a", 105, 5, 1),
+                                     work("kernel", "b", 111, 50, 1, "", /*device=*/1)});
+  CHECK_THAT(error_from([&] { TracedJob(trace, {.choice = {.device = 1}}, ""); }),
+             ContainsSubstring("on GPU 1 is all in graphs that begin on another GPU"));
+  CHECK(TracedJob(trace, {.choice = {.device = 0}}, "")
+            .forecast({}, {})
+            .prediction.breakdown.kernels == 2);
+}
+
 TEST_CASE("a step with more threads than can be simulated is refused, and can be cut up") {
   using namespace written;
   Events events;
