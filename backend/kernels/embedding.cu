@@ -1,4 +1,3 @@
-
 #include "backend/kernels/kernels.hpp"
 #include "backend/kernels/pack.cuh"
 
