@@ -1,5 +1,6 @@
 #include "backend/calibrate/probe_host.hpp"
 
+#include <array>
 #include <fstream>
 
 #include "backend/calibrate/probe_cpu.hpp"
@@ -44,6 +45,7 @@ class Prober {
   }
 
   Host run() {
+    probe_launches();
     probe_calls();
     probe_graphs();
     probe_latencies();
@@ -68,16 +70,43 @@ class Prober {
     });
   }
 
-  void probe_calls() {
-    const std::vector<Seconds> launches = sample_call(tiny_kernel_, 400);
+  // Every operand is a part of its own of the device's buffer.
+  std::function<void()> bind_small(const Op::Work& work, int reads, int writes) {
+    const auto next_part = [&] {
+      return device_.get() + ++parts_taken_ * byte_count(mebibytes(1));
+    };
+    std::vector<const void*> inputs(reads);
+    std::vector<void*> outputs(writes);
+    std::ranges::generate(inputs, next_part);
+    std::ranges::generate(outputs, next_part);
+    return stream_.bind({work, DType::bf16}, std::move(inputs), std::move(outputs));
+  }
+
+  // A step launches many different kernels, which costs the CPU more than repeating one.
+  void probe_launches() {
+    using enum Elementwise::Function;
+    constexpr std::int64_t side = 64;
+    const std::array kernels{
+        bind_small(RowWise{RowWise::Function::layernorm, side, side}, 3, 3),
+        bind_small(Elementwise{relu, side * side}, 1, 1),
+        bind_small(Elementwise{add, side * side}, 2, 1),
+        bind_small(Elementwise{relu_backward, side * side}, 2, 1),
+        bind_small(ColumnSum{ColumnSum::Function::bias_gradient, side, side}, 1, 1),
+        bind_small(RowWise{RowWise::Function::layernorm_backward, side, side}, 5, 1),
+        bind_small(Update{Optimizer::sgd, side * side}, 2, 2),
+        bind_small(Update{Optimizer::adamw, side * side}, 5, 4)};
+    std::size_t turn = 0;
+    const std::vector<Seconds> launches =
+        sample_call([&] { kernels[turn++ % kernels.size()](); }, 400);
     host_.launch_cost = median(launches);
     note_spread(launches);
 
-    const auto part = [&](int index) { return device_.get() + index * byte_count(mebibytes(1)); };
-    const Gemm small{.m = 256, .n = 256, .k = 256, .transpose_b = true, .bias = true};
-    const auto product = stream_.bind({small, DType::bf16}, {part(1), part(2), part(3)}, {part(4)});
-    host_.library_cost = std::max(median(sample_call(product)) - host_.launch_cost, Seconds{});
+    const auto product =
+        bind_small(Gemm{.m = 256, .n = 256, .k = 256, .transpose_b = true, .bias = true}, 3, 1);
+    host_.library_cost = std::max(median(sample_call(product, 200)) - host_.launch_cost, Seconds{});
+  }
 
+  void probe_calls() {
     const OwnedEvent event = make_event(/*timed=*/false);
     host_.event_cost = median(sample_call([&] { cudaEventRecord(event.get(), stream_.get()); }));
     host_.sync_cost = median(sample_call([&] { stream_.synchronize(); }));
@@ -181,12 +210,16 @@ class Prober {
     }
   }
 
-  // The copies rotate over as many batches as training does, so that the CPU's caches help alike.
+  // As in training, the copies rotate over a few batches, and each follows a wait for the GPU. On a
+  // shared host, others take the CPU's caches during that wait.
   BandwidthCurve probe_pageable_copies(cudaMemcpyKind kind) {
+    constexpr Seconds short_step = milliseconds(4);
     BandwidthCurve curve;
     for (Bytes size{1 << 16}; size <= largest_copy; size = size * 2) {
       std::size_t turn = 0;
-      const auto samples = sample(size < largest_copy / 4 ? 40 : 12, [&] {
+      const auto samples = sample(12, [&] {
+        launch_spin(to_nanoseconds(short_step), stream_.get());
+        stream_.synchronize();
         return time_copy(pageable_.get() + turn++ % Dataset::batches * byte_count(size), size,
                          kind);
       });
@@ -225,6 +258,7 @@ class Prober {
   Allocation pageable_ = allocate(largest_copy * Dataset::batches, Memory::pageable);
   std::function<void()> tiny_kernel_ = stream_.bind(
       {Elementwise{Elementwise::Function::increment, 1}}, {device_.get()}, {device_.get()});
+  int parts_taken_ = 0;
   Seconds tiny_kernel_time_;
   Seconds round_trip_;  // of a copy and its sync, apart from its bytes
   // A host drifts by about a tenth between the probes and the run, however steady they were.
