@@ -1,6 +1,7 @@
 stepcast_tests(backend
   SOURCES
     assemble_test.cpp
+    cpu_ops_test.cpp
     dataset_test.cpp
     generator_test.cpp
     kernels_test.cpp
