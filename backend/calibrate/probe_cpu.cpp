@@ -14,8 +14,9 @@ void probe_cpu(Host& host) {
   const std::vector<float> a(elements, 1);
   const std::vector<float> b(elements, 1);
   std::vector<float> result(elements);
-  const auto time = [&](const Op::Work& work, int in_a_row) {
+  const auto time = [&](const Op::Work& work, int in_a_row, Seconds warm_up = {}) {
     const std::function<void()> run = bind_on_cpu({work}, a.data(), b.data(), result.data());
+    while (warm_up > Seconds{}) warm_up = warm_up - time_of(run);
     std::vector<Seconds> times(5);
     for (Seconds& each : times) {
       each = time_of([&] {
@@ -31,7 +32,8 @@ void probe_cpu(Host& host) {
   host.core_bandwidth = rate_of(size_of(DType::fp32) * 3 * elements,
                                 time(Elementwise{Elementwise::Function::add, elements}, 1));
   host.core_rate = rate_of(flops_of(small), time(small, 1));
-  host.cpu_rate = rate_of(flops_of(large), time(large, 1));
+  // Cores that have been idle are slow at first, and a measured step is warmed up too.
+  host.cpu_rate = rate_of(flops_of(large), time(large, 1, milliseconds(400)));
 }
 
 }  // namespace stepcast
