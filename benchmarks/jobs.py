@@ -4,9 +4,13 @@
     stepcast record --dry -o JOB.dry.json.gz -- python benchmarks/jobs.py JOB
 
 In place of JOB, a config.json with stepcast's settings trains that model: `jobs.py FILE batch=4`.
+Any job takes `precision`, `weights`, `kernels.fuse` and `kernels.attention`. `update=foreach` and
+`update=loop` choose an optimizer that is not fused. `advice=fp8,recompute` runs those snippets of
+`stepcast advise` on the job before it trains.
 """
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,16 +20,43 @@ import lean_decoder
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
-Loss = Callable[[], Tensor]
+Job = tuple[nn.Module, Callable[[], Tensor]]  # a model, and its loss on a batch
+Settings = dict[str, str]
 STEPS = 20
+SNIPPETS = Path(__file__).parents[1] / "sim/session/snippets.hpp"
 
 
-def train(model: nn.Module, loss_of: Loss, autocast: torch.dtype | None = torch.bfloat16) -> None:
+def take_advice(snippet: str, **names: Any) -> dict[str, Any]:
+    """Runs a snippet among those names, and returns them with what it has defined."""
+    code = SNIPPETS.read_text().split(f' {snippet} = python(R"py(')[1].split(')py"')[0]
+    names["torch"] = torch
+    exec(code, names)
+    return names
+
+
+def autocast_of(settings: Settings) -> torch.dtype | None:
+    if settings.get("weights") == "bf16" or "cluster.gpus" in settings:
+        return None
+    return {"fp32": None, "fp16": torch.float16}.get(settings.get("precision", ""), torch.bfloat16)
+
+
+def train(model: nn.Module, loss_of: Callable[[], Tensor], settings: Settings) -> None:
     torch.set_default_device(None)  # which would slow each operator's call
+    if settings.get("weights") == "bf16":
+        model.bfloat16()
+    if "cluster.gpus" in settings:
+        first_rank_of(model, settings)
     weights = [each for each in model.parameters() if each.requires_grad]
-    optimizer = torch.optim.AdamW(weights, lr=1e-5, fused=True)
+    update = settings.get("update", "fused")
+    optimizer = torch.optim.AdamW(
+        weights, lr=1e-5, fused=update == "fused", foreach=update == "foreach"
+    )
+    for snippet in filter(None, settings.get("advice", "").split(",")):
+        take_advice(snippet, model=model, optimizer=optimizer)
+    if settings.get("kernels.fuse") == "true":
+        loss_of = torch.compile(loss_of)
+    autocast = autocast_of(settings)
     scaler = torch.amp.GradScaler(enabled=autocast == torch.float16)
     model.train()
     for _ in range(STEPS):
@@ -40,7 +71,7 @@ def train(model: nn.Module, loss_of: Loss, autocast: torch.dtype | None = torch.
         loss.item()
 
 
-def transformers_model(config: dict[str, Any], settings: dict[str, str]) -> Any:
+def transformers_model(config: dict[str, Any], settings: Settings) -> Any:
     from transformers import AutoConfig, AutoModelForCausalLM
 
     is_eager = settings.get("kernels.attention") == "materialised"
@@ -53,13 +84,12 @@ def transformers_model(config: dict[str, Any], settings: dict[str, str]) -> Any:
     return model
 
 
-def first_rank_of(model: Any, settings: dict[str, str]) -> Any:
+def first_rank_of(model: Any, settings: Settings) -> None:
     """Under FSDP, whose collectives send nothing. So one GPU shows a rank's kernels and memory."""
     from torch.distributed import device_mesh, fsdp
     from torch.testing._internal.distributed.fake_pg import FakeStore
 
     ranks = int(settings["cluster.gpus"])
-    torch.set_default_device(None)
     torch.distributed.init_process_group("fake", store=FakeStore(), rank=0, world_size=ranks)
     blocks = model.blocks if isinstance(model, lean_decoder.Decoder) else model.model.layers
     for unit in [*blocks, model]:
@@ -69,10 +99,9 @@ def first_rank_of(model: Any, settings: dict[str, str]) -> Any:
             mp_policy=fsdp.MixedPrecisionPolicy(torch.bfloat16),
             reshard_after_forward=unit is not model and settings["parallel.sharding"] == "zero3",
         )
-    return model
 
 
-def language_model(path: Path, settings: dict[str, str]) -> None:
+def language_model(path: Path, settings: Settings) -> Job:
     config = json.loads(path.read_text())
     is_lean = settings.get("framework") == "pytorch"
     model = (lean_decoder.Decoder if is_lean else transformers_model)(config, settings)
@@ -82,62 +111,68 @@ def language_model(path: Path, settings: dict[str, str]) -> None:
     def loss() -> Any:
         return model(tokens) if is_lean else model(input_ids=tokens, labels=tokens).loss
 
-    autocast: torch.dtype | None = torch.bfloat16
-    if settings.get("precision") == "fp16":
-        autocast = torch.float16
-    if settings.get("weights") == "bf16":
-        model, autocast = model.bfloat16(), None
-    if "cluster.gpus" in settings:
-        model, autocast = first_rank_of(model, settings), None
     if settings.get("kernels.attention") == "flash2":
         torch.backends.cuda.enable_cudnn_sdp(False)
-    train(model, torch.compile(loss) if settings.get("kernels.fuse") == "true" else loss, autocast)
+    if "fused_loss" not in settings.get("advice", ""):
+        return model, loss
+    head_loss = take_advice("fused_loss")["head_loss"]
+    labels = functional.pad(tokens[:, 1:], (0, 1), value=-100)
+    return model, lambda: head_loss(model.lm_head, model.base_model(tokens)[0], labels)
 
 
-def classifier(name: str, batch: int, layout: torch.memory_format) -> None:
+def classifier(name: str, batch: int, layout: torch.memory_format) -> Job:
     import timm
 
     model = timm.create_model(name).to(memory_format=layout)
     images = torch.randn(batch, 3, 224, 224).contiguous(memory_format=layout)
     labels = torch.randint(1000, (batch,))
-    train(model, lambda: functional.cross_entropy(model(images), labels))
+    return model, lambda: functional.cross_entropy(model(images), labels)
 
 
-def roberta(vocabulary: int = 50_265) -> None:
+def roberta(vocabulary: int = 50_265) -> Job:
     from transformers import RobertaConfig, RobertaForMaskedLM
 
     model = RobertaForMaskedLM(RobertaConfig(vocab_size=vocabulary, max_position_embeddings=514))
     tokens = torch.randint(3, 50_000, (32, 512))
-    train(model, lambda: model(tokens, labels=tokens).loss)
+    return model, lambda: model(tokens, labels=tokens).loss
 
 
-def whisper(vocabulary: int = 51_865) -> None:
+def whisper(vocabulary: int = 51_865) -> Job:
     from transformers import WhisperConfig, WhisperForConditionalGeneration
 
     model = WhisperForConditionalGeneration(WhisperConfig(vocab_size=vocabulary, use_cache=False))
     sound, text = torch.randn(64, 80, 3000), torch.randint(50_000, (64, 128))
-    train(model, lambda: model(sound, labels=text).loss)
+    return model, lambda: model(sound, labels=text).loss
 
 
-def gru() -> None:
+def gru() -> Job:
     model = nn.GRU(512, 1024, num_layers=3, batch_first=True)
     series = torch.randn(256, 100, 512)
-    train(model, lambda: model(series)[0].square().mean())
+    return model, lambda: model(series)[0].square().mean()
 
 
-def encoder(width: int, batch: int, back_end: SDPBackend, is_compiled: bool = False) -> None:
+def t5() -> Job:
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    model = T5ForConditionalGeneration(T5Config(decoder_start_token_id=0, use_cache=False))
+    source, target = torch.randint(1, 32_000, (32, 512)), torch.randint(1, 32_000, (32, 256))
+    return model, lambda: model(source, labels=target).loss
+
+
+def encoder(width: int, batch: int, is_efficient: bool = False) -> Job:
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    torch.backends.cuda.enable_flash_sdp(not is_efficient)
     layer = nn.TransformerEncoderLayer(width, width // 64, 4 * width, batch_first=True)
     model = nn.TransformerEncoder(layer, num_layers=6)
     tokens = torch.randn(batch, 2 * width, width)
-
-    def loss() -> Any:
-        return model(tokens).square().mean()
-
-    with sdpa_kernel(back_end):
-        train(model, torch.compile(loss) if is_compiled else loss)
+    return model, lambda: model(tokens).square().mean()
 
 
-JOBS: dict[str, Callable[[], None]] = {
+def compiled(job: Job) -> Job:
+    return job[0], torch.compile(job[1])
+
+
+JOBS: dict[str, Callable[[], Job]] = {
     "efficientnet": lambda: classifier("efficientnet_b0", 256, torch.channels_last),
     "swin": lambda: classifier("swin_tiny_patch4_window7_224", 128, torch.contiguous_format),
     "vgg": lambda: classifier("vgg16", 128, torch.channels_last),
@@ -145,24 +180,28 @@ JOBS: dict[str, Callable[[], None]] = {
     "efficientnet-first": lambda: classifier("efficientnet_b0", 256, torch.contiguous_format),
     "vgg-first": lambda: classifier("vgg16", 128, torch.contiguous_format),
     "densenet-first": lambda: classifier("densenet121", 128, torch.contiguous_format),
+    "vit": lambda: classifier("vit_base_patch16_224", 96, torch.contiguous_format),
+    "resnet": lambda: classifier("resnet50", 192, torch.channels_last),
+    "convnext": lambda: classifier("convnext_tiny", 96, torch.channels_last),
+    "t5": t5,
     "roberta": roberta,
     "roberta-padded": lambda: roberta(50_304),
     "whisper": whisper,
     "whisper-padded": lambda: whisper(51_968),
     "gru": gru,
-    "encoder-flash2": lambda: encoder(1024, 8, SDPBackend.FLASH_ATTENTION),
-    "encoder-efficient": lambda: encoder(1024, 8, SDPBackend.EFFICIENT_ATTENTION),
-    "encoder-tiny-compiled": lambda: encoder(64, 4, SDPBackend.FLASH_ATTENTION, is_compiled=True),
+    "encoder-flash2": lambda: encoder(1024, 8),
+    "encoder-efficient": lambda: encoder(1024, 8, is_efficient=True),
+    "encoder-tiny-compiled": lambda: compiled(encoder(64, 4)),
 }
 
 
 def main() -> None:
-    job, *settings = sys.argv[1:]
+    job, *typed = sys.argv[1:]
+    settings = dict(each.split("=") for each in typed)
+    if settings.get("kernels.attention") == "materialised":
+        os.environ["TIMM_FUSED_ATTN"] = "0"
     torch.set_default_device("cuda")  # until `train`
-    if job in JOBS:
-        JOBS[job]()
-    else:
-        language_model(Path(job), dict(each.split("=") for each in settings))
+    train(*(JOBS[job]() if job in JOBS else language_model(Path(job), settings)), settings)
 
 
 if __name__ == "__main__":

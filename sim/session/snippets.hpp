@@ -105,6 +105,71 @@ constexpr auto channels_last = python(R"py(
 model.to(memory_format=torch.channels_last)  # the first convolution then converts its input
 )py");
 
+constexpr auto fused_optimizer = python(R"py(
+for group in optimizer.param_groups:  # or make it with fused=True
+    group.update(fused=True, foreach=False)
+optimizer.load_state_dict(optimizer.state_dict())  # moves step counts to the GPU
+)py");
+
+constexpr auto fused_attention = python(R"py(
+if hasattr(model, "set_attn_implementation"):  # in Transformers
+    model.set_attn_implementation("sdpa")
+# In a layer of your own, softmax(q @ k.mT * scale + causal_mask) @ v becomes:
+#   torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+)py");
+
+// Each chunk's gradients are taken at once, so that its logits need not be kept.
+constexpr auto fused_loss = python(R"py(
+from torch.nn.functional import cross_entropy, linear
+summed = torch.compile(torch.func.grad_and_value(
+    lambda logits, y: cross_entropy(logits.float(), y, reduction="sum")))
+class HeadLoss(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, hidden, y, weight, *bias):
+        total, of_rows, sums = 0, [], [torch.zeros_like(t) for t in (weight, *bias)]
+        for rows, labels in zip(hidden.split(2048), y.split(2048)):
+            gradient, loss = summed(linear(rows, weight, *bias), labels)
+            total += loss
+            of_rows.append(gradient @ weight)
+            sums[0].addmm_(gradient.T, rows)
+            if bias:
+                sums[1] += gradient.sum(0)
+        ctx.save_for_backward(torch.cat(of_rows), *sums)
+        return total
+    @staticmethod
+    def backward(ctx, scale):
+        of_hidden, *sums = (each * scale for each in ctx.saved_tensors)
+        return of_hidden, None, *sums
+def head_loss(head, hidden, y):  # in place of cross_entropy(head(hidden), y)
+    dtype = torch.get_autocast_dtype("cuda") if torch.is_autocast_enabled() else hidden.dtype
+    hidden, *weights = (t.to(dtype) for t in (hidden.flatten(0, -2), *head.parameters()))
+    return HeadLoss.apply(hidden, y.flatten(), *weights) / (y != -100).sum()
+)py");
+
+constexpr auto recompute = python(R"py(
+if hasattr(model, "gradient_checkpointing_enable"):  # in Transformers
+    model.gradient_checkpointing_enable({"use_reentrant": False})
+elif hasattr(model, "set_grad_checkpointing"):  # in timm
+    model.set_grad_checkpointing(True)
+# In a model of your own, x = layer(x) becomes:
+#   x = torch.utils.checkpoint.checkpoint(layer, x, use_reentrant=False)
+)py");
+
+constexpr auto no_recompute = python(R"py(
+if hasattr(model, "gradient_checkpointing_disable"):  # in Transformers
+    model.gradient_checkpointing_disable()
+elif hasattr(model, "set_grad_checkpointing"):  # in timm
+    model.set_grad_checkpointing(False)
+# In a model of your own, checkpoint(layer, x) becomes layer(x).
+)py");
+
+constexpr auto fp8 = python(R"py(
+from torchao.float8 import convert_to_float8_training  # with bf16 weights, or under autocast
+*layers, head = (each for each in model.modules() if isinstance(each, torch.nn.Linear))
+suited = {each for each in layers if each.in_features % 16 == each.out_features % 16 == 0}
+convert_to_float8_training(model, module_filter_fn=lambda layer, name: layer in suited)
+)py");
+
 constexpr auto fuse = python(R"py(
 original = model  # save and load this one: the wrapper adds "_orig_mod." to each key
 model = torch.compile(model)
