@@ -14,6 +14,7 @@ dependencies:
   - fmt=12
   - magic_enum=0.9
   - nlohmann_json=3
+  - inja=3
   - reproc-cpp=14
   - simdjson=4
   - zlib=1

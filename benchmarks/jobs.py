@@ -4,13 +4,12 @@
     stepcast record --dry -o JOB.dry.json.gz -- python benchmarks/jobs.py JOB
 
 In place of JOB, a config.json with stepcast's settings trains that model: `jobs.py FILE batch=4`.
-Any job takes `precision`, `weights`, `kernels.fuse` and `kernels.attention`. `update=foreach` and
-`update=loop` choose an optimizer that is not fused. `advice=fp8,recompute` runs those snippets of
-`stepcast advise` on the job before it trains.
+Any job takes `precision`, `weights` and `kernels.fuse`. `update=foreach` and `update=loop` choose
+an optimizer that is not fused. `advice=fp8,recompute` runs those snippets of `stepcast advise` on
+the job before it trains.
 """
 
 import json
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -120,9 +119,10 @@ def language_model(path: Path, settings: Settings) -> Job:
     return model, lambda: head_loss(model.lm_head, model.base_model(tokens)[0], labels)
 
 
-def classifier(name: str, batch: int, layout: torch.memory_format) -> Job:
+def classifier(name: str, batch: int, layout: torch.memory_format, has_sdpa: bool = True) -> Job:
     import timm
 
+    timm.layers.set_fused_attn(has_sdpa)
     model = timm.create_model(name).to(memory_format=layout)
     images = torch.randn(batch, 3, 224, 224).contiguous(memory_format=layout)
     labels = torch.randint(1000, (batch,))
@@ -181,6 +181,9 @@ JOBS: dict[str, Callable[[], Job]] = {
     "vgg-first": lambda: classifier("vgg16", 128, torch.contiguous_format),
     "densenet-first": lambda: classifier("densenet121", 128, torch.contiguous_format),
     "vit": lambda: classifier("vit_base_patch16_224", 96, torch.contiguous_format),
+    "vit-materialised": lambda: classifier(
+        "vit_base_patch16_224", 96, torch.contiguous_format, has_sdpa=False
+    ),
     "resnet": lambda: classifier("resnet50", 192, torch.channels_last),
     "convnext": lambda: classifier("convnext_tiny", 96, torch.channels_last),
     "t5": t5,
@@ -198,8 +201,6 @@ JOBS: dict[str, Callable[[], Job]] = {
 def main() -> None:
     job, *typed = sys.argv[1:]
     settings = dict(each.split("=") for each in typed)
-    if settings.get("kernels.attention") == "materialised":
-        os.environ["TIMM_FUSED_ATTN"] = "0"
     torch.set_default_device("cuda")  # until `train`
     train(*(JOBS[job]() if job in JOBS else language_model(Path(job), settings)), settings)
 

@@ -25,7 +25,7 @@ void for_each_on_way(Branch& root, std::string_view module, std::string_view sou
                      std::string_view op, const auto& visit) {
   constexpr std::size_t deepest = 64;
   std::vector<NodeName> way;
-  for (std::string& name : split(module, '.', [](auto&&...) { return true; })) {
+  for (std::string& name : split(module, '.')) {
     if (!name.empty() && way.size() < deepest)
       way.emplace_back(CodeNode::Kind::module, std::move(name));
   }

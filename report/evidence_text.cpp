@@ -58,6 +58,10 @@ std::string of_precision(const Effect& effect) {
   std::string text = fmt::format("{} move to {}: {}.", amount(evidence.touched, "GEMM"),
                                  evidence.subject, largest(evidence.touched));
   if (evidence.subject == "tf32") return text;
+  if (evidence.subject == "fp8")
+    return fmt::format("{} Scaling and casting their operands takes {}{}.", text,
+                       amount(evidence.launches, "kernel"),
+                       evidence.is_compiled ? "" : ", which torch.compile would fuse");
   text += evidence.launches > 0
               ? fmt::format(" Most other kernels move half the bytes, and autocast adds {}.",
                             amount(evidence.launches, "cast"))
@@ -112,11 +116,38 @@ std::string of_channels_last(const Evidence& evidence) {
   return text;
 }
 
+std::string of_fuse(const Evidence& evidence) {
+  const Tally& touched = evidence.touched;
+  std::string text = fmt::format("{} become {}: {}.", amount(touched, "kernel"),
+                                 count_text(evidence.launches), largest(touched));
+  if (touched.time().value > 0)
+    text += " The GEMMs stay, and so does most of the CPU time of each launch that remains.";
+  if (evidence.spells_out_mask)
+    text +=
+        " Attention gets slower: compiled, Transformers passes its causal mask as a tensor. "
+        "Compiling each layer alone avoids that.";
+  return text;
+}
+
+std::string of_recompute(const Evidence& evidence) {
+  return fmt::format("{} {} {} a second time: {}.", amount(evidence.launches, "layer"),
+                     evidence.subject == "on" ? "keep only their inputs, and run" : "now run",
+                     amount(evidence.touched, "kernel"), largest(evidence.touched));
+}
+
+// Of a change that a workload makes through a key that has no pass.
+bool only_sets_a_key(Change change) {
+  return change == Change::fused_attention || change == Change::fused_loss ||
+         change == Change::fused_optimizer || change == Change::recompute;
+}
+
 std::string what_it_does(const Effect& effect) {
   const Evidence& evidence = effect.evidence;
   const Tally& touched = evidence.touched;
   if (!effect.settings.empty() && !evidence.subject.empty())
     return fmt::format("The step is written out again, as it runs with {}.", evidence.subject);
+  if (!effect.settings.empty() && only_sets_a_key(effect.change))
+    return fmt::format("The step is written out again with {}.", effect.settings.front().text());
   const bool is_traced = touched.time().value > 0;
   switch (effect.change) {
     case Change::batch: return of_batch(effect);
@@ -129,13 +160,19 @@ std::string what_it_does(const Effect& effect) {
       return fmt::format("{} in loops become {}: {}.{}", amount(touched.count(), "launch"),
                          count_text(evidence.launches), largest(touched),
                          is_traced ? " This takes each round to be on tensors of its own." : "");
-    case Change::fuse:
-      return fmt::format(
-          "{} become {}: {}.{}", amount(touched, "kernel"), count_text(evidence.launches),
-          largest(touched),
-          is_traced
-              ? " The GEMMs stay, and so does most of the CPU time of each launch that remains."
-              : "");
+    case Change::fuse: return of_fuse(evidence);
+    case Change::fused_attention:
+      return fmt::format("{} store attention's scores, in {}: {}.{}", amount(touched, "kernel"),
+                         amount(evidence.launches, "layer"), largest(touched),
+                         evidence.is_causal ? " Its square mask is taken to be causal." : "");
+    case Change::fused_loss:
+      return fmt::format("{} go over {} of logits, and would take them in {}: {}.",
+                         amount(touched, "kernel"), to_text(evidence.bytes),
+                         amount(evidence.launches, "chunk"), largest(touched));
+    case Change::fused_optimizer:
+      return fmt::format("{}'s {} become one pass over the weights: {}.", evidence.subject,
+                         amount(touched, "kernel"), largest(touched));
+    case Change::recompute: return of_recompute(evidence);
     case Change::copy_stream:
     case Change::pinned:
       return fmt::format(
@@ -167,6 +204,11 @@ std::string already_done(const Effect& effect) {
     return effect.settings.empty()
                ? "The job's GEMMs run in 16 bits or fewer already."
                : fmt::format("The step computes in {} already.", effect.settings.front().value);
+  if (effect.change == Change::recompute)
+    return fmt::format("Recomputation is {} already.", effect.evidence.subject);
+  if (effect.change == Change::fused_attention) return "The job stores no attention scores.";
+  if (effect.change == Change::fused_optimizer) return "The optimizer is fused already.";
+  if (effect.change == Change::fused_loss) return "The loss is fused already.";
   if (!effect.settings.empty()) return effect.settings.front().key + " is on already.";
   if (effect.change == Change::pinned) return "The copies are pinned and asynchronous already.";
   return effect.change == Change::fuse ? "The job runs under torch.compile already."
@@ -179,9 +221,17 @@ std::string nothing_to_change(const Effect& effect) {
     case Change::batch:
       return fmt::format("The batch rounds to {} again.", effect.settings.front().value);
     case Change::precision:
+      if (evidence.subject == "fp8")
+        return "No nn.Linear but the head has widths that are multiples of 16, and a wider type.";
       return fmt::format("No GEMM runs in a wider type than {}.", evidence.subject);
     case Change::pad: return "No layer on the Tensor Cores has a width that padding would help.";
     case Change::channels_last: return "No convolution on the Tensor Cores has its channels first.";
+    case Change::fused_attention: return "The step has no softmax between two batched GEMMs.";
+    case Change::fused_loss: return "The step trains no head on a cross-entropy of many tokens.";
+    case Change::fused_optimizer: return "The step has no optimizer of torch.optim.";
+    case Change::recompute:
+      return evidence.subject == "on" ? "The step has no layers that repeat, and a backward pass."
+                                      : "Compiled code does not show what it recomputes.";
     case Change::multi_tensor: return "The step has no loop over tensors.";
     case Change::fuse:
       return "No elementwise kernel or normalisation follows another that it could join.";
@@ -215,7 +265,7 @@ std::string evidence_text(const Effect& effect) {
     case Obstacle::no_shapes: return std::string(how_to_record_shapes);
     case Obstacle::no_tensor_cores:
       return fmt::format("The GPU has no {} Tensor Cores.{}", evidence.subject,
-                         evidence.subject != "fp16" ? " Try precision=fp16." : "");
+                         evidence.subject != "fp16" && evidence.subject != "fp8" ? " Try precision=fp16." : "");
     case Obstacle::fp64:
       return fmt::format("The GEMMs are in fp64, which {} leaves alone.",
                          evidence.subject == "tf32" ? "tf32" : "autocast");
@@ -224,6 +274,13 @@ std::string evidence_text(const Effect& effect) {
         return fmt::format("Getting a batch takes only {}.", to_text(evidence.cpu_time));
       return fmt::format("GEMMs in fp32 take only {} of the kernels' {}.",
                          to_text(evidence.touched.time()), to_text(evidence.whole));
+    case Obstacle::unsupported:
+      if (effect.change == Change::recompute)
+        return "A trace's layers are recomputed whole; a config.json takes selective.";
+      if (effect.change == Change::fused_optimizer)
+        return fmt::format("PyTorch has no fused {} for the GPU.", evidence.subject);
+      return "The job calls scaled_dot_product_attention already, and no fused kernel takes its "
+             "mask, its bias or its heads.";
     case Obstacle::undone:
       return fmt::format("{} would copy each image back into the old layout.", evidence.subject);
     case Obstacle::out_of_memory: return "The job would no longer fit in the GPU's memory.";

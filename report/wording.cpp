@@ -52,7 +52,7 @@ std::string input_text(const Report& report) {
           : fmt::format("{}, {} parameters", batch_text(workload), in_words(report.parameters));
   return fmt::format(
       "{}, {}, {} a step", work,
-      workload.pytorch && workload.pytorch->uses_fp8 ? "fp8" : enum_name(workload.precision),
+      enum_name(workload.gemm_dtype()),
       counted(std::llround(kernels), "kernel"));
 }
 

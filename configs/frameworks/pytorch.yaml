@@ -38,6 +38,15 @@ narrow_excess_share: 0.9          # of its time beyond the model, what a kernel 
 batch_norm_slowdown: 1.7          # over its traffic's time, in traces/h100.resnet50.base.json.gz
 depthwise_speed_up: 5             # cuDNN's depthwise kernels over PyTorch's own, in EfficientNet
 
+# Other kernels for the same work, from the jobs in configs/validation/changes/steps.csv
+masked_attention_slowdown: 1.35   # attention's time with a mask that is a tensor, over that with none
+attention_dropout_slowdown: 1.45  # and with dropout
+update_instructions: 140          # for each weight of a fused Adam's update
+recurrent_speed_up: 2.3           # cuDNN's recurrent layers in 16 bits, over those in fp32
+fp8_cast_slowdown: 1.4            # a compiled cast to fp8, over its traffic's time
+transpose_slowdown: 15            # an eager transposing copy of bytes, over its traffic's time
+checkpointed_dispatch: 1.8        # an operator's CPU time under checkpointing, over its usual
+
 # Another batch
 excess_growth: 0.93               # time beyond the model grows as the batch to this power
 reduction_excess_growth: 0.6      # the same for a reduction

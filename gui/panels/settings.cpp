@@ -98,11 +98,11 @@ void adjust_workload(const Workload& now, const Workload& defaults, Choices& wan
 void adjust_trace(Changes& changes) {
   adjust_factor("Batch", changes.batch);
   adjust_factor("Speed of preparing", changes.prepare_speed);
-  // Nothing takes a job back to fp32, so that place is the recorded precision's.
-  auto chosen = static_cast<std::size_t>(changes.precision.value_or(Precision::fp32));
-  if (!segments(names("traced", "tf32", "bf16", "fp16"), chosen, ImGui::GetContentRegionAvail().x))
-    return;
-  changes.precision = chosen > 0 ? std::optional(static_cast<Precision>(chosen)) : std::nullopt;
+  constexpr std::array<std::optional<DType>, 5> types{std::nullopt, DType::tf32, DType::bf16,
+                                                      DType::fp16, DType::fp8};
+  auto chosen = static_cast<std::size_t>(std::ranges::find(types, changes.precision) - types.begin());
+  if (segments(names("traced", "tf32", "bf16", "fp16", "fp8"), chosen, ImGui::GetContentRegionAvail().x))
+    changes.precision = types.at(chosen);
 }
 
 // In columns, so that all are in sight at once.

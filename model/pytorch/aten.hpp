@@ -83,6 +83,9 @@ inline bool is_extension(std::string_view name) {
 }
 inline bool works_in_place(std::string_view name) { return name.ends_with('_'); }
 
+// The tokens that a chunked cross-entropy takes at a time, as in the advice's code.
+constexpr std::int64_t loss_chunk = 2048;
+
 // Such as "add" for "aten::add_" and for "aten::_foreach_add".
 std::string_view bare_name(std::string_view name);
 

@@ -45,6 +45,14 @@ struct PyTorchConstants {
   double batch_norm_slowdown{};
   double depthwise_speed_up{};
 
+  double masked_attention_slowdown{};
+  double attention_dropout_slowdown{};
+  double update_instructions{};
+  double recurrent_speed_up{};
+  double fp8_cast_slowdown{};
+  double transpose_slowdown{};
+  double checkpointed_dispatch{};
+
   double excess_growth{};
   double reduction_excess_growth{};
 

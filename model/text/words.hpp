@@ -30,6 +30,10 @@ std::vector<std::string> split(std::string_view text, char separator, const auto
   return pieces;
 }
 
+inline std::vector<std::string> split(std::string_view text, char separator) {
+  return split(text, separator, [](auto&&...) { return true; });
+}
+
 // Empty text has none.
 std::vector<std::string_view> lines_of(std::string_view text);
 

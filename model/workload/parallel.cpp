@@ -10,6 +10,7 @@
 #include "model/ranges.hpp"
 #include "model/text/document.hpp"
 #include "model/workload/workload.hpp"
+#include "model/text/quantity_text.hpp"
 
 namespace stepcast {
 namespace {
@@ -114,7 +115,7 @@ void take_parallel_settings(std::vector<Setting>& settings, Parallel& parallel) 
   const Node* section = document.find("parallel");
   if (section == nullptr) return;
   section->expect_keys(
-      {"sharding", "tensor", "pipeline", "chunks", "context", "expert", "sequence", "overlap"});
+      {"sharding", "tensor", "pipeline", "chunks", "context", "expert", "sequence", "overlap", "bucket"});
   if (const Node* node = section->find("sharding"))
     parallel.sharding =
         normalized(node->scalar()) == "fsdp" ? Sharding::zero3 : node->choice<Sharding>();
@@ -123,6 +124,10 @@ void take_parallel_settings(std::vector<Setting>& settings, Parallel& parallel) 
   }
   if (const Node* node = section->find("sequence")) parallel.sequence = node->flag();
   if (const Node* node = section->find("overlap")) parallel.overlap = node->flag();
+  if (const Node* node = section->find("bucket")) {
+    parallel.bucket = node->quantity<Bytes>();
+    if (parallel.bucket < first_ddp_bucket) node->fail("a bucket holds 1 MiB or more");
+  }
 }
 
 std::vector<Setting> settings_of(const Parallel& parallel) {
@@ -135,6 +140,7 @@ std::vector<Setting> settings_of(const Parallel& parallel) {
   }
   if (parallel.sequence) settings.push_back({"parallel.sequence", "true"});
   if (!parallel.overlap) settings.push_back({"parallel.overlap", "false"});
+  if (parallel.bucket) settings.push_back({"parallel.bucket", to_file_text(*parallel.bucket)});
   return settings;
 }
 

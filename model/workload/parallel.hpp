@@ -30,6 +30,7 @@ struct Parallel {
   std::int64_t expert = 1;  // of the data-parallel ranks, those that share one copy of the experts
   bool sequence = false;    // tensor-parallel ranks share out the tokens between their GEMMs
   bool overlap = true;
+  std::optional<Bytes> bucket;  // of gradients that are reduced together; none: the framework's own
 
   bool is_fully_sharded() const { return sharding >= Sharding::zero2; }
   std::int64_t gpus_of_replica() const { return tensor * context * pipeline; }

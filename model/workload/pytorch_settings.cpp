@@ -6,6 +6,7 @@ namespace stepcast {
 namespace {
 
 enum class Weights { fp32, bf16 };
+enum class LossKernel { whole, chunked };
 
 Node node_of(const Setting& setting) {
   const Location at{as_flags({&setting, 1})};
@@ -59,6 +60,8 @@ void take_pytorch_settings(std::vector<Setting>& settings, std::optional<PyTorch
     } else if (node.key == "recompute") {
       taken.is_selective = value == "selective";
       others.push_back(taken.is_selective ? Setting{"recompute", "true"} : setting);
+    } else if (node.key == "kernels.loss") {
+      taken.has_chunked_loss = node.choice<LossKernel>() == LossKernel::chunked;
     } else if (node.key == "kernels.attention") {
       taken.prefers_flash2 = value == "flash2";
       others.push_back(taken.prefers_flash2 ? Setting{setting.key, "fused"} : setting);
@@ -91,6 +94,9 @@ void check_for_pytorch(const Workload& workload, const Location& at) {
             "a change of the layers or the input");
   if (pytorch.framework == FrameworkName::megatron && pytorch.lora_rank > 0)
     throw InputError(at, "lora is for the frameworks transformers and pytorch");
+  if (pytorch.has_chunked_loss &&
+      (pytorch.framework == FrameworkName::megatron || pytorch.parallel.tensor > 1))
+    throw InputError(at, "a chunked loss is for a head that is whole, under transformers or pytorch");
   if (pytorch.has_bf16_weights && workload.precision != Precision::bf16)
     throw InputError(
         at,

@@ -162,6 +162,7 @@ struct PyTorchModel {
   bool uses_fp8 = false;          // in those layers' GEMMs
   bool has_optimizer = true;
   bool prefers_flash2 = false;
+  bool has_chunked_loss = false;
   bool is_selective = false;  // of recomputation: it follows the framework's own policy
   Parallel parallel;
 
@@ -191,6 +192,9 @@ struct Workload {
   std::vector<std::string> notes;        // that every report repeats, such as what it leaves out
 
   FrameworkName framework() const { return pytorch ? pytorch->framework : FrameworkName::stepcast; }
+  DType gemm_dtype() const {
+    return pytorch && pytorch->uses_fp8 ? DType::fp8 : dtype_of(precision);
+  }
   bool has_tokens() const { return vocabulary > 0 || sequence > 1; }
   // Copies of the model, each with batches of its own.
   std::int64_t replicas_on(int gpus) const {
@@ -201,6 +205,11 @@ struct Workload {
 };
 
 enum class Recompute { none, selective, full };
+
+// As the key "recompute" takes it.
+constexpr std::string_view setting_for(Recompute recompute) {
+  return word_for(recompute, {"false", "selective", "true"});
+}
 
 inline Recompute recompute_of(const Workload& workload) {
   if (!workload.recompute) return Recompute::none;

@@ -155,7 +155,7 @@ void print_forecast(const Report& report, bool all) {
     print_paragraph(describe(*report.memory_fit));
   }
   if (const auto& memory = report.forecast->traced_memory;
-      memory && (all || memory->basis != TracedMemory::Basis::shapes))
+      memory && (all || memory->basis != Allocations::Basis::shapes))
     print_holders(*memory, all);
   print_code_tree(report, all);
   if (std::ranges::none_of(report.kernels, &KernelFacts::is_kernel)) return;

@@ -19,12 +19,7 @@ std::vector<bool> alive_after(std::size_t turns, const Allocations& allocations)
 
 }  // namespace
 
-MemoryProfile profile_of(const Allocations& allocations, double growth, const Program& program,
-                         Bytes room) {
-  const auto size_now = [&](const Block& block) {
-    return Bytes{
-        std::round(block.size.value * (block.part == MemoryPart::activations ? growth : 1))};
-  };
+MemoryProfile profile_of(const Allocations& allocations, const Program& program, Bytes room) {
   Bytes fixed = sum_of(allocations.blocks, [](const Block& block) {
     return block.owner == no_id ? block.size : Bytes{};
   });
@@ -36,7 +31,7 @@ MemoryProfile profile_of(const Allocations& allocations, double growth, const Pr
     profile.levels.resize(turn.moment + 1, fixed + growing);
     const Block& block = allocations.blocks[turn.block];
     (block.part == MemoryPart::activations ? growing : fixed) +=
-        size_now(block) * (turn.frees ? -1 : 1);
+        block.size * (turn.frees ? -1 : 1);
     profile.levels.back() = std::max(profile.levels.back(), fixed + growing);
     profile.largest_batch =
         std::clamp((room - fixed) / std::max(growing, Bytes{1}), 0.0, profile.largest_batch);
@@ -59,8 +54,8 @@ MemoryProfile profile_of(const Allocations& allocations, double growth, const Pr
       entry->second = {std::string(owner.module), std::string(owner.source), std::string(op),
                        block.part};
     ++entry->second.blocks;
-    entry->second.size += size_now(block);
-    profile.parts[block.part] += size_now(block);
+    entry->second.size += block.size;
+    profile.parts[block.part] += block.size;
   }
   profile.holders = largest_first(values_of(std::move(holders)), &MemoryProfile::Holder::size);
   return profile;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/ir/allocations.hpp"
+#include "sim/ir/memory_plan.hpp"
 
 namespace stepcast {
 
@@ -18,14 +19,12 @@ struct MemoryProfile {
 
   EnumMap<MemoryPart, Bytes> parts;  // at the peak
   std::vector<Holder> holders;       // then; the largest first
-  std::vector<Bytes> levels;         // by origin: the most that is allocated up to its kernel
+  std::vector<Bytes> levels;         // by moment: the most that is allocated up to its kernel
   double largest_batch{};            // that leaves it within the room, as a multiple of this one
 
   Bytes peak() const { return sum_of(parts.values); }
 };
 
-// With each activation so many times as large.
-MemoryProfile profile_of(const Allocations& allocations, double growth, const Program& program,
-                         Bytes room);
+MemoryProfile profile_of(const Allocations& allocations, const Program& program, Bytes room);
 
 }  // namespace stepcast

@@ -38,7 +38,7 @@ std::int64_t count_in(std::string_view text, std::int64_t most) {
 // Of "[0, 8, 16, ...]".
 std::int64_t stride_of(std::string members) {
   std::erase_if(members, [](char c) { return c == '[' || c == ']'; });
-  const auto ranks = split(members, ',', [](auto&&...) { return true; });
+  const auto ranks = split(members, ',');
   if (ranks.size() < 2) return 1;
   return std::max<std::int64_t>(count_in(ranks[1], most_gpus) - count_in(ranks[0], most_gpus), 1);
 }

@@ -7,8 +7,6 @@
 
 namespace stepcast {
 
-// In bf16, the fp32 master weights are optimizer state. Other is batches, results and workspace.
-enum class MemoryPart { weights, gradients, optimizer_state, activations, other };
 std::string_view label_of(MemoryPart part);
 
 // What each stream holds for cuBLASLt, and for the partial sums of our own kernels.

@@ -18,7 +18,11 @@ struct Origin {
   std::string_view short_name;  // without its namespaces and arguments
   int invocation = no_id;       // the same for all commands of one call of `op`
   int statement_number = no_id;
-  bool is_compiled = false;  // it runs inside a function that torch.compile made
+  int maker = no_id;           // of a backward kernel: the invocation whose gradient it computes
+  int moment = no_id;          // its place in the trace; a pass's new command takes a neighbour's
+  std::string_view optimizer;  // such as "AdamW", if it is a part of one's step
+  bool is_compiled = false;    // it runs inside a function that torch.compile made
+  bool is_recomputed = false;  // by checkpointing, inside the backward pass
 
   // The rows of the operator table for `op` and for `statement`; never null.
   const AtenOperator* aten = &unknown_operator;
@@ -28,6 +32,10 @@ struct Origin {
   KernelFamily family = KernelFamily::other;
   bool from_shapes = false;  // else its Op was inferred from its name and its duration
   bool grows_with_batch = true;
+
+  // Of a kernel that a pass has fused: what the backward pass needs of it.
+  int kept_inputs = 0;  // the largest so many
+  bool keeps_mask = false;
 
   bool operator==(const Origin&) const = default;
 };

@@ -38,6 +38,7 @@ CudaEventId add_cuda_event(Program& program, std::string name) {
 void give_origin(Program& program, Command& command, const Origin& origin) {
   command.origin = static_cast<int>(program.origins.size());
   program.origins.push_back(origin);
+  if (origin.moment == no_id) program.origins.back().moment = command.origin;
 }
 
 Nanoseconds recorded_time(const Command& command) {

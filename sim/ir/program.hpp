@@ -12,6 +12,7 @@
 #include "model/phase.hpp"
 #include "model/tensor.hpp"
 #include "sim/ir/origin.hpp"
+#include "sim/ir/allocations.hpp"
 
 namespace stepcast {
 
@@ -190,6 +191,7 @@ struct Program {
   std::vector<Origin> origins;
   std::shared_ptr<const Names> names;  // that the origins point into
   std::vector<Gradient> gradients;
+  std::optional<Allocations> allocations;  // where they were recorded, or its shapes tell them
 
   const Origin& origin_of(const Command& command) const {
     static constexpr Origin nowhere;
@@ -226,6 +228,12 @@ const Kind* work_of(const Command& command) {
 }
 inline bool is_kernel(const Command& command) {
   return is_launch(command) && launch_of(command).kind == Launch::Kind::kernel;
+}
+
+// Also where checkpointing runs it again, inside the backward pass.
+inline bool runs_forward(const Command& command, const Program& program) {
+  return command.phase == Phase::forward || command.phase == Phase::loss ||
+         program.origin_of(command).is_recomputed;
 }
 
 // Zero, unless it is a launch or a copy that has a recorded time.

@@ -9,6 +9,8 @@
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
 #include "sim/passes/footprint.hpp"
+#include "sim/passes/new_kernel.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {
@@ -53,7 +55,7 @@ std::vector<Command*> kernels_in_16_bits(Program& program,
     if (!is_kernel(command) || multiplies(command) || !origin.grows_with_batch) continue;
     has_fp32_residual = has_fp32_residual || origin.aten->autocast == Autocast::fp32_residual;
     const Bytes element = footprint_of(command, program).of_result;
-    if (origin.aten->autocast == Autocast::no_faster || element == Bytes{2} || element == Bytes{8})
+    if (is_recurrent(origin) || origin.aten->autocast == Autocast::no_faster || element == Bytes{2} || element == Bytes{8})
       continue;
 
     const bool serves_gemm = origin.aten_statement->autocast == Autocast::with_gemm ||
@@ -76,28 +78,32 @@ void narrow_views(DType to, Program& program) {
 }
 
 // The weights whose gradient a backward kernel computes, if its shapes tell.
-double weights_of_gradient(const Work& work) {
-  if (const auto* gemm = work.get_if<Gemm>())
-    return gemm->transpose_a && gemm->batch == 1 ? real(gemm->m) * real(gemm->n) : 0;
-  const auto* filter = work.get_if<Convolution>();
-  if (filter == nullptr || filter->pass != Convolution::Pass::weight_gradient) return 0;
-  return real(filter->in_channels / filter->groups * filter->out_channels) *
-         real(filter->window * filter->window);
+double weights_of_gradient(const Command& command) {
+  if (!computes_weight_gradient(command)) return 0;
+  if (const auto* gemm = work_of<Gemm>(command)) return real(gemm->m) * real(gemm->n);
+  const auto& filter = launch_of(command).op.work.get<Convolution>();
+  return real(filter.in_channels / filter.groups * filter.out_channels) *
+         real(filter.window * filter.window);
 }
 
-// A kernel of PyTorch's that the job did not have. Its dispatch is so many launch calls long.
-Command new_kernel(const Command& beside, std::string name, Launch launch, double dispatch,
-                   const Framework& framework) {
-  launch.stream = launch_of(beside).stream;
-  return {.name = std::move(name),
-          .phase = beside.phase,
-          .action = std::move(launch),
-          .dispatch = framework.usual_launch * dispatch,
-          .thread = beside.thread,
-          .step = beside.step,
-          .count = beside.count,
-          .observed = Observed{.call = framework.usual_launch, .gap = framework.usual_gap},
-          .dispatch_uncertainty = {0.3}};
+// The GEMMs whose result goes straight into an operator that needs fp32, such as a softmax.
+std::set<const Command*> feeding_fp32(const Program& program) {
+  const CommandList commands = flattened(program.cycle);
+  std::set<const Command*> gemms;
+  for (const bool backward : {false, true}) {
+    std::vector<const Command*> latest;
+    for (std::size_t turn = 0; turn < commands.size(); ++turn) {
+      const Command& command = commands[backward ? commands.size() - 1 - turn : turn];
+      const Origin& origin = program.origin_of(command);
+      if (!is_kernel(command) || (command.phase == Phase::backward) != backward) continue;
+      const bool is_same = !latest.empty() && program.origin_of(*latest.back()).statement_number ==
+                                                  origin.statement_number;
+      if (!is_same && runs_in_fp32(origin)) gemms.insert(latest.begin(), latest.end());
+      if (!is_same) latest.clear();
+      if (multiplies(command)) latest.push_back(&command);
+    }
+  }
+  return gemms;
 }
 
 // Autocast rounds a GEMM's fp32 operands in the forward pass, and widens their gradients in the
@@ -107,14 +113,16 @@ class Casts {
   Casts(DType narrow, Rewriter& rewriter, const Framework& framework)
       : narrow_(narrow), rewriter_(rewriter), framework_(framework) {}
 
-  void add_for(const Command& command, bool beside_fp32) {
+  void add_for(const Command& command, bool beside_fp32, bool feeds_fp32) {
     const Work& work = launch_of(command).op.work;
     const bool backward = command.phase == Phase::backward;
     if (const auto* gemm = work.get_if<Gemm>(); gemm != nullptr && gemm->batch == 1) {
-      const bool for_weights = backward && gemm->transpose_a;
+      const bool for_weights = computes_weight_gradient(command);
       if (for_weights || !backward) add(command, {for_weights ? gemm->m : gemm->k, gemm->n});
       if (for_weights || gemm->bias) add(command, {gemm->n});
       if (beside_fp32 && !for_weights) add(command, {gemm->m, backward ? gemm->n : gemm->k});
+      if (feeds_fp32 && !for_weights)
+        add(command, {gemm->m, backward ? gemm->k : gemm->n}, /*is_of_result=*/true);
     }
     const auto* filter = work.get_if<Convolution>();
     if (filter != nullptr && filter->pass != Convolution::Pass::input_gradient)
@@ -125,27 +133,23 @@ class Casts {
   int count() const { return count_; }
 
  private:
-  void add(const Command& gemm, const Shape& shape) {
+  void add(const Command& gemm, const Shape& shape, bool is_of_result = false) {
     Program& program = rewriter_.program();
     Tensor tensor{
         .dtype = DType::fp32, .shape = shape, .role = Role::activation, .is_inferred = true};
     TensorId from = add_tensor(program, tensor);
     tensor.dtype = narrow_;
     TensorId to = add_tensor(program, std::move(tensor));
-    if (gemm.phase == Phase::backward) std::swap(from, to);
+    if ((gemm.phase == Phase::backward) != is_of_result) std::swap(from, to);
 
     const Generic traffic{.read = program.tensors[from].size(),
                           .written = program.tensors[to].size()};
-    Command cast =
-        new_kernel(gemm, fmt::format("aten::copy_#cast{}", count_++), {{traffic}, {from}, {to}},
-                   framework_.constants.cast_dispatch, framework_);
-    give_origin(program, cast,
-                {.op = "aten::copy_",
-                 .statement = "aten::to",
-                 .name = "autocast",
-                 .family = KernelFamily::pointwise,
-                 .from_shapes = true});
-    rewriter_.insert_after(gemm, std::move(cast));
+    const NewKernel cast{.op = "aten::copy_",
+                         .statement = "aten::to",
+                         .name = "autocast",
+                         .dispatch = framework_.constants.cast_dispatch};
+    rewriter_.insert_after(gemm, new_kernel(gemm, cast, {{traffic}, {from}, {to}}, program, framework_));
+    ++count_;
   }
 
   DType narrow_;
@@ -159,17 +163,15 @@ void add_unscaling(const Command& update, double weights, Rewriter& rewriter,
   constexpr std::string_view op = "aten::_amp_foreach_non_finite_check_and_unscale_";
   Program& program = rewriter.program();
   const bool is_fused = program.origin_of(update).aten->phase == Phase::optimizer;
-  const Bytes gradients = size_of(DType::fp32) * weights;
-  Command added = new_kernel(update, fmt::format("{}#0", op),
-                             {{Generic{.read = gradients, .written = gradients}}},
-                             framework.constants.scaler_dispatch, framework);
-  give_origin(program, added,
-              {.op = op,
-               .statement = "GradScaler",
-               .name = "GradScaler",
-               .aten = &aten_operator(op),
-               .family = KernelFamily::multi_tensor,
-               .grows_with_batch = false});
+  const Bytes element = size_of(DType::fp32);
+  Command added = new_kernel(update,
+                             {.op = op,
+                              .statement = "GradScaler",
+                              .name = "GradScaler",
+                              .family = KernelFamily::multi_tensor,
+                              .dispatch = framework.constants.scaler_dispatch,
+                              .grows_with_batch = false},
+                             pass_over(weights, element, element), program, framework);
   rewriter.insert_before(update, added);
   if (is_fused) return;
 
@@ -186,6 +188,7 @@ double autocast_around(std::span<const Command* const> gemms, DType to, Rewriter
                        const Framework& framework) {
   Program& program = rewriter.program();
   const std::set<const Command*> in_fp32 = still_in_fp32(program);
+  const std::set<const Command*> feeding = feeding_fp32(program);
   const std::vector<Command*> halved = kernels_in_16_bits(program, in_fp32);
   const auto narrow_results = [&](const Command& command) {
     for (const TensorId id : launch_of(command).writes) {
@@ -205,7 +208,7 @@ double autocast_around(std::span<const Command* const> gemms, DType to, Rewriter
   Casts casts(to, rewriter, framework);
   for (const Command* gemm : gemms) {
     // With no shapes, the sizes of its casts are unknown.
-    if (program.origin_of(*gemm).from_shapes) casts.add_for(*gemm, in_fp32.contains(gemm));
+    if (program.origin_of(*gemm).from_shapes) casts.add_for(*gemm, in_fp32.contains(gemm), feeding.contains(gemm));
   }
   return casts.count() / real(program.steps_per_cycle);
 }
@@ -227,7 +230,7 @@ bool add_grad_scaler(Rewriter& rewriter, const Framework& framework) {
          nodes_of(outer).empty() ? std::span(&outer, 1) : nodes_of(outer)) {
       if (!is_kernel(command) || command.phase != Phase::backward) continue;
       has_gradients = true;
-      weights += weights_of_gradient(launch_of(command).op.work);
+      weights += weights_of_gradient(command);
     }
   }
   return is_added;

@@ -6,6 +6,7 @@
 #include "model/ops/generic.hpp"
 #include "sim/passes/footprint.hpp"
 #include "sim/passes/passes.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {
@@ -14,14 +15,15 @@ void scale(std::int64_t& size, double factor) {
   size = std::max<std::int64_t>(std::llround(real(size) * factor), 1);
 }
 
-Op with_batch(Op op, Phase phase, double factor) {
+Op with_batch(const Command& command, double factor) {
+  Op op = launch_of(command).op;
   const auto scaled = [&](auto work, auto size) {
     scale(work.*size, factor);
     return work;
   };
   if (const auto* gemm = op.work.get_if<Gemm>()) {
-    // A weight's gradient sums over the batch, and reads its first operand transposed.
-    const auto tokens = gemm->transpose_a && phase == Phase::backward ? &Gemm::k : &Gemm::m;
+    // A weight's gradient sums over the batch.
+    const auto tokens = computes_weight_gradient(command) ? &Gemm::k : &Gemm::m;
     op.work = scaled(*gemm, gemm->batch > 1 ? &Gemm::batch : tokens);
   } else if (const auto* filter = op.work.get_if<Convolution>()) {
     op.work = scaled(*filter, &Convolution::batch);
@@ -93,7 +95,7 @@ Evidence scale_batch(Rewriter& rewriter, double factor) {
     (grows ? evidence.touched : evidence.kept).add(command, program);
     if (!grows) continue;
     Launch& launch = launch_of(command);
-    Rewriter::change_op(launch, with_batch(launch.op, command.phase, factor));
+    Rewriter::change_op(launch, with_batch(command, factor));
     if (!has_sound_sizes(launch.op)) throw InputError(too_large);
     if (launch.recorded) launch.recorded->growth *= factor;
     add_growing_tensors(command, program, growing);
@@ -105,6 +107,7 @@ Evidence scale_batch(Rewriter& rewriter, double factor) {
     scale_tensor(program.tensors[id], factor);
   }
   fit_storages(program);
+  if (program.allocations) program.allocations->scale_activations(factor);
   return evidence;
 }
 

@@ -9,6 +9,9 @@ bool Changes::* switch_of(Change change) {
   switch (change) {
     case Change::pad: return &Changes::pad;
     case Change::channels_last: return &Changes::channels_last;
+    case Change::fused_attention: return &Changes::fused_attention;
+    case Change::fused_loss: return &Changes::fused_loss;
+    case Change::fused_optimizer: return &Changes::fused_optimizer;
     case Change::multi_tensor: return &Changes::multi_tensor;
     case Change::fuse: return &Changes::fuse;
     case Change::copy_stream: return &Changes::copy_stream;

@@ -14,8 +14,12 @@ enum class Change {
   precision,
   pad,
   channels_last,
+  fused_attention,
+  fused_loss,
+  fused_optimizer,
   multi_tensor,
   fuse,
+  recompute,
   copy_stream,
   pinned,
   no_sync,
@@ -36,11 +40,15 @@ struct KernelSpeed {
 // What --what-if asks for. The defaults change nothing.
 struct Changes {
   double batch = 1;
-  std::optional<Precision> precision;
+  std::optional<DType> precision;  // of the GEMMs
   bool pad = false;
   bool channels_last = false;
+  bool fused_attention = false;
+  bool fused_loss = false;
+  bool fused_optimizer = false;
   bool multi_tensor = false;
   bool fuse = false;
+  std::optional<Recompute> recompute;
   bool no_sync = false;
   bool pinned = false;
   bool copy_stream = false;
@@ -76,6 +84,9 @@ constexpr magic_enum::customize::customize_t magic_enum::customize::enum_name(
   switch (value) {
     case stepcast::Change::multi_tensor: return "multi-tensor";
     case stepcast::Change::channels_last: return "channels-last";
+    case stepcast::Change::fused_attention: return "fused-attention";
+    case stepcast::Change::fused_loss: return "fused-loss";
+    case stepcast::Change::fused_optimizer: return "fused-optimizer";
     case stepcast::Change::no_sync: return "no-sync";
     case stepcast::Change::copy_stream: return "copy-stream";
     case stepcast::Change::no_straggler: return "no-straggler";

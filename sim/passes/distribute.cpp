@@ -4,6 +4,7 @@
 
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {
@@ -50,8 +51,7 @@ class Distributor {
     }
     const double share = 1 / real(groups_.shards.ranks);
     if (share < 1) shrink_update(share, weights);
-    const bool is_sgd = program_.names && program_.names->find("Optimizer.step#SGD.step") != no_id;
-    const int copies = (is_sgd ? 0 : 2) + (parallel_.is_fully_sharded() ? 1 : 0);
+    const int copies = state_copies(program_) + (parallel_.is_fully_sharded() ? 1 : 0);
     return buffers - weights * (copies * (1 - share));
   }
 
@@ -109,7 +109,7 @@ class Distributor {
   Bytes reduce(const BackwardPass& pass) {
     if (!pass.is_synced) return {};
     const RankGroup& all = groups_.shards.ranks > 1 ? groups_.shards : groups_.replicas;
-    const std::vector<Bucket> buckets = buckets_of(pass, first_ddp_bucket, ddp_bucket);
+    const std::vector<Bucket> buckets = buckets_of(pass, parallel_.bucket.value_or(first_ddp_bucket), parallel_.bucket.value_or(ddp_bucket));
     CudaEventId last{};
     for (const Bucket& bucket : buckets) {
       const std::size_t place = parallel_.overlap ? bucket.ready : pass.end;
@@ -212,7 +212,7 @@ class Distributor {
                     beside.step};
     if (is_launch(command))
       give_origin(program_, command,
-                  {.name = name, .short_name = name, .family = family, .grows_with_batch = false});
+                  {.name = name, .short_name = name, .moment = program_.origin_of(beside).moment, .family = family, .grows_with_batch = false});
     is_after_ ? rewriter_.insert_after(beside, std::move(command))
               : rewriter_.insert_before(beside, std::move(command));
   }
@@ -279,6 +279,37 @@ int resize_world(Rewriter& rewriter, int from, int to) {
     ++resized;
   }
   return resized;
+}
+
+int merge_buckets(Rewriter& rewriter, Bytes bucket) {
+  std::vector<Command*> waiting;
+  Bytes size;
+  int erased = 0;
+  const auto reduce_together = [&] {
+    if (waiting.size() > 1) {
+      Launch& last = launch_of(*waiting.back());
+      Collective all = last.op.work.get<Collective>();
+      all.bytes = size;
+      Rewriter::change_op(last, {all});
+      for (const Command* command : std::span(waiting).first(waiting.size() - 1))
+        rewriter.erase(*command);
+      erased += static_cast<int>(waiting.size()) - 1;
+    }
+    waiting.clear();
+    size = {};
+  };
+
+  bool is_in_backward = false;
+  for (Command& command : rewriter.program().cycle) {
+    const auto* work = work_of<Collective>(command);
+    if (is_launch(command) && work == nullptr) is_in_backward = command.phase == Phase::backward;
+    if (!is_in_backward || size >= bucket) reduce_together();
+    if (work == nullptr || work->kind != Kind::all_reduce || !is_in_backward) continue;
+    waiting.push_back(&command);
+    size += work->bytes;
+  }
+  reduce_together();
+  return erased;
 }
 
 void slow_kernels(Program& program, double factor) {

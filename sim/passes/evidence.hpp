@@ -40,6 +40,7 @@ enum class Obstacle {
   no_tensor_cores,
   fp64,           // which neither autocast nor tf32 changes
   too_small,      // `touched` or `cpu_time` is too little to gain from
+  unsupported,    // `subject` names what the change cannot take
   undone,         // by the operator that `subject` names
   out_of_memory,  // for advice alone
   only_lowers,    // a trace's precision cannot be raised
@@ -65,6 +66,9 @@ struct Evidence {
   bool has_shapes = true;
   bool has_workers = false;  // the job's DataLoader does
   bool adds_grad_scaler = false;
+  bool is_causal = false;           // attention is taken to be
+  bool spells_out_mask = false;     // of attention, once it is compiled
+  bool is_compiled = false;         // the casts to fp8 are
   bool moves_nan_check = false;     // to a thread of its own
   std::vector<std::string> breaks;  // of fusion, each with its place and its reason
 };

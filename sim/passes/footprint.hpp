@@ -22,6 +22,11 @@ inline bool multiplies(const Command& command) {
   return is_launch(command) && work_of<Generic>(command) == nullptr;
 }
 
+// One of the kernels that cuDNN runs for a whole LSTM, GRU or RNN.
+inline bool is_recurrent(const Origin& origin) {
+  return origin.aten->operands == AtenOperator::Operands::recurrent;
+}
+
 inline bool has_shapes(const Program& program) {
   return std::ranges::any_of(program.origins, &Origin::from_shapes);
 }

@@ -5,6 +5,7 @@
 #include "model/machine/host.hpp"
 #include "model/pytorch/constants.hpp"
 #include "sim/passes/evidence.hpp"
+#include "sim/ir/rewriter.hpp"
 
 namespace stepcast {
 
@@ -12,7 +13,7 @@ namespace stepcast {
 struct Merge {
   std::vector<const Command*> launches;
   Command merged;
-  std::optional<KernelFamily> family;  // of a traced job's new kernel
+  std::optional<Origin> origin;  // of a traced job's new kernel
 };
 
 struct Merges {
@@ -28,6 +29,8 @@ struct Framework {
   // In the order in which they run. Each sees what those before it have merged.
   std::vector<FindMerges> fusions;
   std::vector<FindMerges> loops;
+  // What else its compiler does to a job.
+  std::function<void(Rewriter&, const Framework&, Evidence&)> after_fusing;
 
   // Each batch then gets fresh memory. Without one, copies that run ahead need double buffers.
   bool has_caching_allocator = false;

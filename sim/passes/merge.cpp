@@ -31,7 +31,7 @@ Evidence merge_all(Rewriter& rewriter, const std::vector<FindMerges>& finders) {
       }
       evidence.launches += weight_in_step(merge.merged, program);
       keep_recorded_times(merge);
-      if (const auto family = merge.family) program.origins[merge.merged.origin].family = *family;
+      if (merge.origin) program.origins[merge.merged.origin] = *merge.origin;
       rewriter.replace(*merge.launches.front(), std::move(merge.merged));
     }
     rewriter.commit();
@@ -52,8 +52,7 @@ Evidence fuse(Rewriter& rewriter, const Framework& framework) {
   Evidence evidence = merge_all(rewriter, framework.fusions);
   if (evidence.obstacle) return evidence;
 
-  // Inductor pads a traced job's GEMMs itself.
-  pad_gemms(rewriter);
+  if (framework.after_fusing) framework.after_fusing(rewriter, framework, evidence);
 
   // Compiled code still calls each kernel and each GEMM from the framework.
   for (Command& command : rewriter.program().cycle) {

@@ -18,7 +18,7 @@ std::vector<Effect> apply(const Changes& changes, const Framework& framework, Pr
 
 // A workload is lowered again for these three, since it has options for them.
 Evidence scale_batch(Rewriter& rewriter, double factor);
-Evidence lower_precision(Rewriter& rewriter, const Framework& framework, Precision precision);
+Evidence lower_precision(Rewriter& rewriter, const Framework& framework, DType to);
 Evidence prepare_faster(Rewriter& rewriter, const Framework& framework, bool on_workers,
                         double factor);
 
@@ -27,6 +27,22 @@ Evidence pad_gemms(Rewriter& rewriter);
 
 // A traced job's images keep the layout that the Tensor Cores need, so cuDNN no longer copies them.
 Evidence put_channels_last(Rewriter& rewriter, const Framework& framework);
+
+// A traced job's attention that stores its scores becomes one FlashAttention-style kernel.
+Evidence fuse_attention(Rewriter& rewriter, const Framework& framework);
+
+// A traced job's head and cross-entropy run in chunks of tokens, so no step holds all the logits.
+Evidence fuse_loss(Rewriter& rewriter, const Framework& framework);
+
+// A traced optimizer's step becomes one pass over the weights.
+Evidence fuse_optimizer(Rewriter& rewriter, const Framework& framework);
+
+// A traced job's linear layers multiply in fp8, with a scale for each tensor, as torchao does it.
+bool has_layers_for_fp8(const Program& program);
+Evidence multiply_in_fp8(Rewriter& rewriter, const Framework& framework);
+
+// Turns activation checkpointing of a traced job's layers on or off.
+Evidence set_recomputation(Rewriter& rewriter, const Framework& framework, Recompute wanted);
 
 // Each loop of launches over tensors becomes one launch, or a few.
 Evidence merge_loops(Rewriter& rewriter, const Framework& framework);

@@ -14,6 +14,18 @@ bool would_lower(const Command& command, DType to) {
   return op.dtype == DType::fp32 || op.dtype == DType::tf32;
 }
 
+// cuDNN's GEMMs are in tf32 by default, and their sizes are not recorded.
+std::vector<Command*> recurrent_in_fp32(Program& program) {
+  std::vector<Command*> kernels;
+  for (Command& command : flattened(program.cycle)) {
+    const Origin& origin = program.origin_of(command);
+    if (!is_kernel(command) || !is_recurrent(origin)) continue;
+    if (matches("half", origin.name) || matches("bfloat", origin.name)) return {};
+    kernels.push_back(&command);
+  }
+  return kernels;
+}
+
 // Over the cycle, without collectives.
 struct KernelTimes {
   Seconds all;
@@ -56,19 +68,29 @@ std::optional<Obstacle> obstacle_to(DType to, const KernelTimes& times, bool has
 
 }  // namespace
 
-Evidence lower_precision(Rewriter& rewriter, const Framework& framework, Precision precision) {
+Evidence lower_precision(Rewriter& rewriter, const Framework& framework, DType to) {
   Program& program = rewriter.program();
-  const DType to = dtype_of(precision);
   Evidence evidence{.subject = std::string(enum_name(to)), .has_shapes = has_shapes(program)};
+  if (to == DType::fp8) {
+    evidence.obstacle = evidence.has_shapes ? Obstacle::nothing_to_change : Obstacle::no_shapes;
+    return evidence;
+  }
+  const bool is_narrow = to == DType::bf16 || to == DType::fp16;
+  const std::vector<Command*> recurrent =
+      is_narrow ? recurrent_in_fp32(program) : std::vector<Command*>();
   std::vector<Command*> gemms;
   for (Command& command : flattened(program.cycle)) {
     if (!would_lower(command, to)) continue;
     gemms.push_back(&command);
     evidence.touched.add(command, program);
   }
-  const KernelTimes times = kernel_times(program, to);
+  KernelTimes times = kernel_times(program, to);
+  for (const Command* command : recurrent) {
+    evidence.touched.add(*command, program);
+    times.lowered += to_seconds(recorded_time(*command));
+  }
   evidence.whole = times.all / program.steps_per_cycle;
-  evidence.obstacle = precision == Precision::fp32 ? Obstacle::only_lowers
+  evidence.obstacle = to == DType::fp32 ? Obstacle::only_lowers
                                                    : obstacle_to(to, times, evidence.has_shapes);
   if (evidence.obstacle) return evidence;
 
@@ -78,9 +100,11 @@ Evidence lower_precision(Rewriter& rewriter, const Framework& framework, Precisi
     Rewriter::change_op(launch, {launch.op.work, to, launch.op.implementation});
     if (launch.recorded) launch.recorded->is_replaced = true;
   }
-  if (is_16_bit(precision))
+  for (Command* command : recurrent)
+    launch_of(*command).speed *= framework.constants.recurrent_speed_up;
+  if (is_narrow)
     evidence.launches = autocast_around({gemms.data(), gemms.size()}, to, rewriter, framework);
-  if (precision == Precision::fp16)
+  if (to == DType::fp16)
     evidence.adds_grad_scaler = add_grad_scaler(rewriter, framework);
   return evidence;
 }

@@ -79,6 +79,7 @@ class WordReader {
     switch (*change) {
       case Change::batch: set_factor(changes_.batch, "batch=2x"); break;
       case Change::precision: read_precision(); break;
+      case Change::recompute: read_recompute(); break;
       case Change::prepare: read_prepare(); break;
       case Change::host: set_factor(changes_.host_speed, "host=2x"); break;
       case Change::kernel: read_kernel(); break;
@@ -125,12 +126,28 @@ class WordReader {
   }
 
   void read_precision() {
-    const std::optional<Precision> precision = enum_cast<Precision>(value());
-    if (!precision || precision == Precision::fp32)
-      fail("there is no such change; write precision=tf32, precision=bf16 or precision=fp16");
+    using enum DType;
+    const std::optional<DType> precision = enum_cast<DType>(value());
+    if (!contains(std::array{tf32, bf16, fp16, fp8}, precision))
+      fail("there is no such change; write precision=tf32, precision=bf16, precision=fp16 or precision=fp8");
     if (changes_.precision && changes_.precision != precision)
       contradict(fmt::format("precision={}", enum_name(*changes_.precision)));
     changes_.precision = precision;
+  }
+
+  void read_recompute() {
+    const std::string typed = value();
+    Recompute wanted = Recompute::full;
+    if (contains(names("false", "off", "no"), typed)) {
+      wanted = Recompute::none;
+    } else if (typed == "selective") {
+      wanted = Recompute::selective;
+    } else if (!contains(names("", "true", "on", "yes"), typed)) {
+      fail("there is no such change; write recompute, recompute=false or recompute=selective");
+    }
+    if (changes_.recompute && changes_.recompute != wanted)
+      contradict(fmt::format("recompute={}", setting_for(*changes_.recompute)));
+    changes_.recompute = wanted;
   }
 
   void read_prepare() {
@@ -196,6 +213,12 @@ std::vector<std::string> words_of(const Changes& changes, Change change) {
     case Change::precision:
       if (changes.precision)
         words.push_back(fmt::format("precision={}", enum_name(*changes.precision)));
+      break;
+    case Change::recompute:
+      if (changes.recompute)
+        words.push_back(changes.recompute == Recompute::full
+                            ? "recompute"
+                            : fmt::format("recompute={}", setting_for(*changes.recompute)));
       break;
     case Change::prepare:
       if (changes.prepare_overlap) words.emplace_back("prepare=overlap");

@@ -49,6 +49,7 @@ Parallel parallel_in(Overrides overrides) {
   Parallel of_model = parallel;
   of_model.sharding = {};
   of_model.overlap = true;
+  of_model.bucket.reset();
   if (of_model == Parallel{}) return parallel;
   throw InputError({as_flags(settings_of(of_model))},
                    "a trace's model cannot be split; set parallel.sharding, give the model's "
@@ -64,11 +65,18 @@ Bytes move_to_gpus(int recorded_gpus, const Parallel& parallel, ChangedJob& chan
         fmt::format("{} GPUs do not fill nodes of {}, and are forecast as if they did; "
                     "cluster.gpus_per_node sets that.",
                     gpus, cluster_of(changed.machine).gpus_per_node));
-  if (recorded_gpus > 1 && parallel != Parallel{})
+  if (recorded_gpus > 1 && parallel != Parallel{.bucket = parallel.bucket})
     throw InputError({as_flags(settings_of(parallel))},
                      fmt::format("the job runs on {} GPUs already, and keeps its own collectives; "
                                  "record it on one to try other layouts",
                                  recorded_gpus));
+  if (recorded_gpus > 1 && parallel.bucket) {
+    const int erased = run_pass("bucket", changed.program, [&](Rewriter& rewriter) {
+      return merge_buckets(rewriter, *parallel.bucket);
+    });
+    changed.caveats.push_back(fmt::format(
+        "Recorded buckets are merged, and never split. That leaves {} fewer.", counted(erased, "all-reduce")));
+  }
   if (gpus == recorded_gpus) return {};
   if (recorded_gpus > 1) {
     const int resized = run_pass("gpus", changed.program, [&](Rewriter& rewriter) {
@@ -154,7 +162,7 @@ ChangedJob change_job(const Job& job, const RecordedOn& recorded, const Choices&
         *refusal);
 
   changed.memory =
-      memory_after(job, recorded.machine.gpu, changes, changed.program, machine.gpu, more_memory);
+      memory_after(job, recorded.machine.gpu, changed.program, machine.gpu, more_memory);
   keep_pace_with_slowest(job.is_modelled ? 1 : recorded.machine.gpus, changed);
   if (changes.host_speed != 1)
     machine.host = with_faster_cpu(std::move(machine.host), changes.host_speed);

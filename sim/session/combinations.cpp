@@ -17,6 +17,7 @@ std::string word_of(const Combination& combination) {
 Choices with_remedies(Choices given, const Combination& combination) {
   Changes& changes = given.changes;
   if (contains(combination, Change::precision, &Remedy::change)) changes.precision.reset();
+  if (contains(combination, Change::recompute, &Remedy::change)) changes.recompute.reset();
   changes =
       with_words(changes, mapped(combination, [](auto* each) { return std::string(each->word); }));
   return given;
@@ -42,16 +43,15 @@ Combinations::Combinations(const Subject& subject, Choices given, const Forecast
       is_workload_(as_given.workload.has_value()),
       did_fit_(fits(as_given)) {
   outcomes_[{}] = {range_of(as_given), as_given.effects};
-  const Precision precision = as_given.workload
-                                  ? as_given.workload->precision
-                                  : given_.changes.precision.value_or(Precision::fp32);
+  const DType precision = as_given.workload ? as_given.workload->gemm_dtype()
+                                            : given_.changes.precision.value_or(DType::fp32);
   for (const Remedy& remedy : remedies()) {
     const Changes changes = with_remedies(given_, {&remedy}).changes;
-    const bool goes_back = is_16_bit(precision) && remedy.change == Change::precision &&
-                           changes.precision == Precision::tf32;
+    const bool goes_back = remedy.change == Change::precision &&
+                           size_of(changes.precision.value_or(precision)) > size_of(precision);
     // bf16 is as fast as fp16, and needs no loss scaling.
     const bool is_needless = remedy.change == Change::precision &&
-                             changes.precision == Precision::fp16 &&
+                             changes.precision == DType::fp16 &&
                              as_given.machine.gpu.bf16_rate.value > 0;
     const bool is_for_pytorch = !is_option(remedy.change) && as_given.is_of_own_kernels();
     if (changes != given_.changes && !goes_back && !is_needless && !is_for_pytorch)

@@ -32,8 +32,8 @@ Host with_faster_cpu(Host host, double factor) {
   return host;
 }
 
-std::optional<Effect> refusal_of(Precision precision, const Gpu& gpu) {
-  if (precision == Precision::fp32 || tensor_rate(dtype_of(precision), gpu).value > 0)
+std::optional<Effect> refusal_of(DType precision, const Gpu& gpu) {
+  if (precision == DType::fp32 || tensor_rate(precision, gpu).value > 0)
     return std::nullopt;
   return Effect{
       Change::precision,

@@ -11,7 +11,7 @@ namespace stepcast {
 Host with_faster_cpu(Host host, double factor);
 
 // The refusal of a precision that the GPU has no Tensor Cores for, if it has none.
-std::optional<Effect> refusal_of(Precision precision, const Gpu& gpu);
+std::optional<Effect> refusal_of(DType precision, const Gpu& gpu);
 
 // A caveat for each type that the program computes in, and that the GPU has no Tensor Cores for.
 std::vector<std::string> missing_types(const Program& program, const Gpu& gpu);

@@ -18,6 +18,8 @@ std::span<const Remedy> remedies() {
        snippets::workers,
        "Samples are made in other processes, each with its own memory and random state. The saving "
        "needs enough of them, and enough cores, to keep up."},
+      {"fused-optimizer", "Fuse the optimizer", Change::fused_optimizer, snippets::fused_optimizer,
+       "", "The update rounds differently in its last bit."},
       {"multi-tensor", "Merge loops over tensors", Change::multi_tensor, snippets::multi_tensor,
        snippets::multi_tensor_inference,
        "Sums may be taken in another order, and temporaries for all the tensors exist at once."},
@@ -31,6 +33,15 @@ std::span<const Remedy> remedies() {
       {"pad", "Pad odd widths", Change::pad, snippets::pad, snippets::pad,
        "The layer has more weights, so its checkpoints have another shape. A padded vocabulary has "
        "tokens that no text uses."},
+      {"recompute=false", "Stop recomputing", Change::recompute, snippets::no_recompute, "",
+       "Every layer's activations are kept for the backward pass."},
+      {"recompute", "Recompute activations", Change::recompute, snippets::recompute, "",
+       "Each layer's forward pass runs twice, so its hooks and its running statistics do too."},
+      {"fused-attention", "Fuse attention", Change::fused_attention, snippets::fused_attention,
+       snippets::fused_attention,
+       "The attention weights can no longer be read. Rounding and dropout's random numbers differ."},
+      {"fused-loss", "Fuse the head and the loss", Change::fused_loss, snippets::fused_loss, "",
+       "The logits can no longer be read, and the head's gradient is rounded once for each chunk."},
       {"precision=tf32", "Multiply in tf32", Change::precision, snippets::tf32, snippets::tf32,
        "GEMMs round their inputs to 10 bits of mantissa, where fp32 has 23."},
       {"fuse", "Fuse chains of kernels", Change::fuse, snippets::fuse, snippets::fuse,
@@ -44,6 +55,9 @@ std::span<const Remedy> remedies() {
        snippets::fp16_inference,
        "GEMMs and activations keep 10 bits of mantissa, where fp32 has 23, and overflow above "
        "65,504: check that the model is still as accurate."},
+      {"precision=fp8", "Multiply in fp8", Change::precision, snippets::fp8, snippets::fp8,
+       "The linear layers' operands keep 3 bits of mantissa, and their gradients 2: check that the "
+       "loss still falls as it did."},
       {"graph", "Replay as a CUDA graph", Change::graph, snippets::graph, snippets::graph_inference,
        "The step's Python no longer runs, so its branches and any numbers in it are fixed, and "
        "nothing in it may wait for the GPU. Batches of another shape run without the graph."},

@@ -33,14 +33,8 @@ struct AllocatorPeaks {
 };
 
 struct TracedMemory : MemoryProfile {
-  enum class Basis {
-    events,
-    changed_events,  // with a change whose effect on them is estimated
-    shapes,          // an estimate
-  };
-
   Bytes reserved;
-  Basis basis{};
+  Allocations::Basis basis{};
 };
 
 // All the stages of a pipeline. The rest of the forecast is of the busiest.

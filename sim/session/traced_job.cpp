@@ -66,8 +66,8 @@ void add_memory(TracedMemory memory, Forecast& forecast) {
   if (forecast.program.lane_ranks.empty()) {
     const Bytes others = memory.peak() - memory.parts[MemoryPart::activations];
     forecast.activations = mapped(flattened(forecast.program.cycle), [&](const Command& command) {
-      return command.origin != no_id ? std::max(memory.levels[command.origin] - others, Bytes{})
-                                     : Bytes{};
+      const int moment = forecast.program.origin_of(command).moment;
+      return moment != no_id ? std::max(memory.levels[moment] - others, Bytes{}) : Bytes{};
     });
   }
   forecast.traced_memory = std::move(memory);
@@ -136,14 +136,14 @@ void TracedJob::pin_to(Seconds measured_step) {
     scale_host_time(program, host_factor);
     return steady_step_time(program, time_commands(program, machine_));
   };
-  double low = 0.25;
+  double low = 0.1;
   double high = 4;
   const Seconds shortest = step_with(low);
   const Seconds longest = step_with(high);
   if (measured_step < shortest * (1 - clock_drift) ||
       measured_step > std::max(longest, shortest * (1 + clock_drift))) {
     notes_.push_back(
-        fmt::format("The measured step of {} was not used: with a host from four times as fast to "
+        fmt::format("The measured step of {} was not used: with a host from ten times as fast to "
                     "a quarter, this one takes {} to {}. "
                     "Time whole steps, between two calls of torch.cuda.synchronize().",
                     to_text(measured_step), to_text(shortest), to_text(longest)));

@@ -5,10 +5,9 @@
 
 namespace stepcast {
 
-// What a job needs once the changes have made it `changed`. None where its trace has neither memory
-// events nor shapes.
-std::optional<TracedMemory> memory_after(const Job& job, const Gpu& recorded_on,
-                                         const Changes& changes, const Program& changed,
+// Takes the allocations out of the changed program, and adds `more` that lasts the whole step.
+// None if the job shows neither memory events nor shapes.
+std::optional<TracedMemory> memory_after(const Job& job, const Gpu& recorded_on, Program& changed,
                                          const Gpu& gpu, Bytes more);
 
 }  // namespace stepcast

@@ -29,13 +29,20 @@ Effect for_batch(double factor, const Workload& workload) {
   return effect;
 }
 
-Effect for_precision(Precision precision, const Workload& workload, const Gpu& gpu) {
-  if (precision != workload.precision) {
+Effect for_precision(DType precision, const Workload& workload, const Gpu& gpu) {
+  if (precision != workload.gemm_dtype()) {
     if (workload.experiment && workload.experiment->on_cpu) return refused(Obstacle::experiment);
     if (auto refusal = refusal_of(precision, gpu)) return *refusal;
   }
   return setting("precision", std::string(enum_name(precision)),
-                 std::string(enum_name(workload.precision)));
+                 std::string(enum_name(workload.gemm_dtype())));
+}
+
+Effect for_recompute(Recompute wanted, const Workload& workload) {
+  Effect effect =
+      setting("recompute", std::string(setting_for(wanted)), std::string(setting_for(recompute_of(workload))));
+  if (!effect.applies()) effect.evidence.subject = wanted == Recompute::none ? "off" : "on";
+  return effect;
 }
 
 Effect for_no_sync(const Pipeline& pipeline) {
@@ -65,19 +72,20 @@ Effect for_prepare(const Changes& changes, const Pipeline& pipeline) {
 Effect options_for(Change change, const Changes& changes, const Workload& workload,
                    const Gpu& gpu) {
   const bool needs_training = change == Change::batch || change == Change::copy_stream ||
-                              change == Change::no_sync || change == Change::prepare;
+                              change == Change::no_sync || change == Change::prepare || change == Change::recompute;
   if (workload.experiment && needs_training) return refused(Obstacle::experiment);
 
   switch (change) {
     case Change::batch: return for_batch(changes.batch, workload);
     case Change::precision:
-      return for_precision(changes.precision.value_or(workload.precision), workload, gpu);
+      return for_precision(changes.precision.value_or(workload.gemm_dtype()), workload, gpu);
+    case Change::recompute: return for_recompute(changes.recompute.value_or(Recompute{}), workload);
     case Change::no_sync: return for_no_sync(workload.pipeline);
     case Change::prepare: return for_prepare(changes, workload.pipeline);
     default: break;
   }
   const WorkloadOption option = option_for(change, workload);
-  return setting(option.key, "true", option.is_on ? "true" : "false");
+  return setting(option.key, option.on, option.is_on ? option.on : option.off);
 }
 
 // Through the workload's own reader, so that a change is checked just as its option is.
@@ -115,6 +123,12 @@ bool take_evidence(const std::vector<Effect>& of_passes, Effect& effect) {
 WorkloadOption option_for(Change change, const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
   switch (change) {
+    case Change::fused_attention:
+      return {"kernels.attention", workload.kernels.attention == AttentionKernel::fused,
+              "materialised", "fused"};
+    case Change::fused_loss:
+      return {"kernels.loss", workload.pytorch && workload.pytorch->has_chunked_loss, "whole", "chunked"};
+    case Change::fused_optimizer:
     case Change::multi_tensor: return {"kernels.multi_tensor", workload.kernels.multi_tensor};
     case Change::fuse: return {"kernels.fuse", workload.kernels.fuse != Fusion::off};
     case Change::graph: return {"kernels.graph", workload.kernels.graph};

@@ -14,6 +14,7 @@ struct WorkloadOption {
   const char* key{};
   bool is_on = false;
   const char* off = "false";  // its value without the change
+  const char* on = "true";
 };
 WorkloadOption option_for(Change change, const Workload& workload);
 

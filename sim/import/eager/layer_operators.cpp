@@ -233,6 +233,33 @@ Value cross_entropy(const Value& logits, const Value& labels) {
                  });
 }
 
+Value chunked_cross_entropy(const Value& hidden, const Value& head) {
+  Torch& torch = torch_of(hidden);
+  const Values inputs{narrowed(hidden), narrowed(head)};
+  for (const Value& input : inputs) realize(input);
+  const Uncompiled eager(torch);
+  const Value weights = inputs[1].detached();
+  const std::int64_t width = hidden.shape.back();
+  const std::int64_t tokens = std::llround(hidden.elements()) / width;
+  const Value of_head = zeros(torch, head.shape, weights.dtype);
+  Value of_logits;
+  for (std::int64_t done = 0; done < tokens; done += loss_chunk) {
+    Value rows = view(inputs[0].detached(), {tokens, width});
+    rows.shape[0] = std::min(loss_chunk, tokens - done);
+    const Value logits = gemm(rows, flipped(weights));
+    launch_streaming(torch, "triton_fused", logits.elements(), logits.buffer->size * 2,
+                     logits.buffer->size);
+    of_logits = empty(torch, logits.shape, logits.dtype);
+    gemm(of_logits, weights);
+    gemm(flipped(of_logits), rows);
+  }
+  return tracked("HeadLossBackward", inputs, empty(torch, {}, DType::fp32),
+                 [of_head, of_hidden = empty(torch, hidden.shape, weights.dtype)](Values&) {
+                   return Values{elementwise("aten::mul", {of_hidden}),
+                                 elementwise("aten::mul", {of_head})};
+                 });
+}
+
 Value embedding(const Value& weight, const Value& indices) {
   Shape shape = indices.shape;
   shape.push_back(weight.shape.back());

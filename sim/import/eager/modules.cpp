@@ -154,6 +154,7 @@ Module ModuleMaker::split_layer(const Module& layer) const {
 
 Value ModuleMaker::loss(const Value& hidden, const Value& head, const Value& labels) const {
   if (is_megatron) return megatron_loss(hidden, head);
+  if (pytorch.has_chunked_loss) return chunked_cross_entropy(hidden, head);
   Value logits = linear(tensor_split.enter(hidden), head);
   if (model.caps_logits) logits = times_number(apply(Function::tanh, times_number(logits)));
   const Value wide = to(logits, DType::fp32);

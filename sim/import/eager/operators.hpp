@@ -73,6 +73,8 @@ Value rms_norm(const Value& x, const Value& weight);
 Value softmax(const Value& input, bool is_logarithm = false);
 Value cross_entropy(const Value& logits, const Value& labels);
 
+// Of linear(hidden, head), a chunk of tokens at a time. Each chunk's gradients are taken at once.
+Value chunked_cross_entropy(const Value& hidden, const Value& head);
 Value embedding(const Value& weight, const Value& indices);
 // x[indices], which has so many rows.
 Value rows_of(const Value& x, std::int64_t rows);

@@ -93,7 +93,8 @@ class Replicated : public DataParallel {
     Bytes& bucket = buckets_[weight.is_of_experts ? 1 : 0];
     bucket += size_of(is_wide ? DType::fp32 : weight.dtype) * weight.elements();
     const Bytes of_ddp = is_first_bucket_ ? first_ddp_bucket : ddp_bucket;
-    const Bytes full = maker_.is_megatron ? megatron_bucket : of_ddp;
+    const Bytes full =
+        maker_.pytorch.parallel.bucket.value_or(maker_.is_megatron ? megatron_bucket : of_ddp);
     if (bucket >= full && maker_.pytorch.parallel.overlap) reduce_bucket(weight.is_of_experts);
   }
 

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/import/lift/allocations.hpp"
+#include "sim/import/lift/recorded_allocations.hpp"
 #include "sim/import/lift/dataflow.hpp"
 #include "sim/import/lift/host_clock.hpp"
 #include "sim/import/lift/observer.hpp"
 #include "sim/import/lift/origins.hpp"
 #include "sim/import/names.hpp"
 #include "sim/import/scopes.hpp"
+#include "sim/ir/estimated_allocations.hpp"
 
 namespace stepcast {
 namespace {
@@ -398,7 +399,10 @@ Job lift(const Trace& trace, const Dependencies& dependencies, const Extent& ext
   recover_ops(job.program, trace, gpu);
   job.is_modelled = trace.is_dry();
   job.program.gradients = gradients_in(trace, extent);
-  job.allocations = recorded_allocations(trace, extent, job.program);
+  job.program.allocations = recorded_allocations(trace, extent, job.program);
+  // A config's step has no memory events, since its own allocator gives its memory.
+  if (!job.program.allocations && !trace.is_dry())
+    job.program.allocations = estimated_allocations(job.program);
   return job;
 }
 

@@ -21,7 +21,6 @@ struct Job {
   Nanoseconds unexplained;   // that GPU work waited for something that the trace does not show
   std::vector<LiftedCollective> collectives;  // in the order of their calls
   bool is_modelled = false;                   // its times are of no real GPU
-  std::optional<Allocations> allocations;     // where they were recorded
 };
 
 // Writes what the threads did as a Program, which holds durations and dependencies and no

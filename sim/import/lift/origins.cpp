@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::string_view autograd = "autograd::engine::evaluate_function: ";
 constexpr std::string_view module_mark = "nn.Module: ";
+constexpr std::string_view update_mark = "Optimizer.step#";
+
+// Of a range such as "Optimizer.step#AdamW.step".
+std::string_view optimizer_in(std::string_view range) {
+  range.remove_prefix(update_mark.size());
+  return range.substr(0, range.find('.'));
+}
 
 bool is_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -23,7 +30,7 @@ std::string path_of_module(std::string_view name, std::string_view outer) {
   if (name.find('.') == std::string_view::npos && count != std::string_view::npos &&
       is_number(name.substr(count + 1)))
     return fmt::format("{}{}{}", outer, outer.empty() ? "" : ".", name.substr(0, count));
-  std::vector<std::string> parts = split(name, '.', [](auto&&...) { return true; });
+  std::vector<std::string> parts = split(name, '.');
   std::ranges::replace_if(parts, is_number, "*");
   return fmt::to_string(fmt::join(parts, "."));
 }
@@ -49,20 +56,21 @@ std::unordered_map<ScopeId, NameId> module_paths(const Trace& trace, Names& name
   return paths;
 }
 
-// Operators share a number until one of them makes a node. What checkpointing runs again counts
-// apart.
+// Operators share a number until one of them makes a node. Reentrant checkpointing makes nodes
+// inside the backward pass, on a thread that has numbers of its own.
 std::unordered_map<ScopeId, ScopeId> makers_of_nodes(const Trace& trace) {
   const std::vector<bool> is_node =
       trace.timeline.names.each([](const std::string& name) { return name.starts_with(autograd); });
   std::vector<bool> in_backward(trace.scopes.size());
-  std::map<std::pair<std::int64_t, int>, ScopeId> latest;
+  std::map<std::tuple<std::int64_t, bool, int>, ScopeId> latest;
   std::unordered_map<ScopeId, ScopeId> makers;
   for (ScopeId id = 0; id < std::ssize(trace.scopes); ++id) {
     const Scope& scope = trace.scopes[id];
-    in_backward[id] = is_node[scope.name] || (scope.parent != no_id && in_backward[scope.parent]);
+    const bool is_nested = scope.parent != no_id && in_backward[scope.parent];
+    in_backward[id] = is_node[scope.name] || is_nested;
     if (scope.sequence == no_id) continue;
-    const std::pair key(trace.places[scope.lane].process, scope.sequence);
-    if (!in_backward[id]) latest[key] = id;
+    const std::tuple key(trace.places[scope.lane].process, is_nested, scope.sequence);
+    if (!in_backward[id] || is_aten(trace.timeline.names[scope.name])) latest[key] = id;
     if (const auto maker = latest.find(key); is_node[scope.name] && maker != latest.end())
       makers[id] = maker->second;
   }
@@ -85,7 +93,8 @@ OriginReader::OriginReader(const Trace& trace, Names& names)
                                       !mentions(name, {"/torch/"}),
                      .is_compiled = is_compiled_region(name)};
   });
-  if (contains(trace.scopes, Scope::Kind::python, &Scope::kind)) makers_ = makers_of_nodes(trace);
+  const bool has_python = contains(trace.scopes, Scope::Kind::python, &Scope::kind);
+  if (has_python || !trace.operands.empty()) makers_ = makers_of_nodes(trace);
 }
 
 void OriginReader::add_place(ScopeId innermost, Origin& origin) const {
@@ -107,10 +116,24 @@ Origin OriginReader::origin_of(EventId call, NameId name) const {
   if (call == no_id) return origin;
 
   add_place(trace_.facts[call].scope, origin);
+  // Only where gradients are being recorded does an operator get a number.
+  bool records_gradients = false;
+  bool is_in_node = false;
   for (ScopeId id = trace_.facts[call].scope; id != no_id; id = trace_.scopes[id].parent) {
     const Scope& scope = trace_.scopes[id];
+    const std::string_view scope_name = names_[scope.name];
     origin.is_compiled = origin.is_compiled || of_name_[scope.name].is_compiled;
-    if (scope.kind != Scope::Kind::op) continue;
+    if (scope_name.starts_with(update_mark))
+      origin.optimizer = optimizer_in(scope_name);
+    if (scope.kind != Scope::Kind::op || origin.is_recomputed) continue;
+    if (of_name_[scope.name].phase == Phase::backward && !is_aten(scope_name)) {
+      origin.is_recomputed = records_gradients && !is_in_node;
+      if (origin.is_recomputed) continue;
+      is_in_node = true;
+    }
+    records_gradients = records_gradients || scope.sequence != no_id;
+    if (const auto maker = makers_.find(id); maker != makers_.end() && origin.maker == no_id)
+      origin.maker = maker->second;
     const AtenOperator*& aten = of_name_[scope.name].aten;
     if (aten == nullptr) aten = &aten_operator(names_[scope.name]);
     origin.statement = names_[scope.name];

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "model/ops/gemm.hpp"
-#include "sim/import/lift/allocations.hpp"
-#include "sim/import/lift/model_sizes.hpp"
+#include "sim/import/lift/recorded_allocations.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {

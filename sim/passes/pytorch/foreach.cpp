@@ -59,7 +59,9 @@ Merge as_foreach(Launches launches, const Program& program, const PyTorchConstan
   launch_of(merged).op.work = all;
   merged.dispatch = host * constants.foreach_dispatch_share;
   merged.dispatch_uncertainty = {0.25};
-  return {std::move(launches), std::move(merged), KernelFamily::multi_tensor};
+  Origin origin = program.origin_of(merged);
+  origin.family = KernelFamily::multi_tensor;
+  return {std::move(launches), std::move(merged), origin};
 }
 
 void merge_loop(std::span<const Command* const> launches, Loop loop, const Program& program,

@@ -130,6 +130,24 @@ Generic work_when_fused(const FusedGroup& group, const Program& program,
           .written = written_when_fused(operators, phase) * elements};
 }
 
+// Inductor keeps the inputs of a chain that is not linear, and computes the rest again. Before a
+// normalisation it keeps their sum.
+Origin origin_when_fused(const FusedGroup& group, const Program& program) {
+  using enum AtenOperator::Arithmetic;
+  Origin fused = program.origin_of(*group.launches.front());
+  fused.family = KernelFamily::compiled;
+  bool is_gated = false;
+  for (const FusedOperator& each : operators_of(group, program)) {
+    const AtenOperator::Arithmetic arithmetic = each.origin.aten->arithmetic;
+    fused.keeps_mask = fused.keeps_mask || arithmetic == random;
+    is_gated = is_gated || arithmetic == exponential;
+    if ((arithmetic != plain && arithmetic != random) || bare_name(each.origin.op) == "pow")
+      fused.kept_inputs = std::max(fused.kept_inputs, 1);
+    if (is_gated && bare_name(each.origin.op) == "mul") fused.kept_inputs = 2;
+  }
+  return fused;
+}
+
 }  // namespace
 
 Merges find_inductor_groups(const Program& program, const PyTorchConstants& constants) {
@@ -150,7 +168,7 @@ Merges find_inductor_groups(const Program& program, const PyTorchConstants& cons
     Command fused = with_all_operands(group.launches, program);
     fused.name.replace(0, operator_of(fused.name).size(), compiled_operator);
     launch_of(fused).op.work = work_when_fused(group, program, constants);
-    found.merges.push_back({group.launches, std::move(fused), KernelFamily::compiled});
+    found.merges.push_back({group.launches, std::move(fused), origin_when_fused(group, program)});
   }
   return found;
 }

@@ -30,6 +30,7 @@ Framework pytorch_framework(const PyTorchConstants& constants, Nanoseconds usual
           .loops = {[constants](const Program& program) {
             return find_foreach_loops(program, constants);
           }},
+          .after_fusing = add_compiler_effects,
           .has_caching_allocator = true,
           .keeps_unread_results = true,
           .compiled_dispatch_share = constants.compiled_dispatch_share,

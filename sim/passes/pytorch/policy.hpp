@@ -7,6 +7,9 @@ namespace stepcast {
 // What torch.compile's Inductor fuses.
 Merges find_inductor_groups(const Program& program, const PyTorchConstants& constants);
 
+// What torch.compile does to a job beside fusing it.
+void add_compiler_effects(Rewriter& rewriter, const Framework& framework, Evidence& evidence);
+
 // The loops that _foreach_ operators replace.
 Merges find_foreach_loops(const Program& program, const PyTorchConstants& constants);
 

@@ -70,7 +70,7 @@ TEST_CASE("backward kernels and memory count at the module and the line that mad
 TEST_CASE("a trace's memory events give its peak, and only its activations follow the batch") {
   const TracedJob job = two_blocks();
   const TracedMemory memory = job.forecast({}).traced_memory.value_or(TracedMemory{});
-  CHECK(memory.basis == TracedMemory::Basis::events);
+  CHECK(memory.basis == Allocations::Basis::events);
   CHECK(memory.peak().value == 5.4e9);
   CHECK(memory.reserved.value == 6e9);
   CHECK(memory.parts[MemoryPart::gradients].value == 4e8);

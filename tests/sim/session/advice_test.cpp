@@ -95,7 +95,7 @@ TEST_CASE("given changes are the starting point, and are not advised again") {
     return c.batch *
            (100 - when(c.fuse, 30) - when(c.graph, 10) - when(c.precision == Precision::bf16, 5));
   });
-  const Plan plan = advise(job, {{.batch = 2, .precision = Precision::tf32, .fuse = true}});
+  const Plan plan = advise(job, {{.batch = 2, .precision = DType::tf32, .fuse = true}});
   CHECK(in_ms(plan.as_given.prediction.breakdown.step) == near(140));
   CHECK(word_of(plan.best) == "precision=bf16+graph");
   CHECK(plan.advice.size() == remedies().size() - 2);

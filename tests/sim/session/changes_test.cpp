@@ -24,7 +24,7 @@ TEST_CASE("a change may be typed as people type it") {
   for (const char* word : {"batch=2x", "batch=2×", "Batch=2X", "batch=2", " batch = 2.0 x "})
     CHECK(parsed({word}) == Changes{.batch = 2});
   CHECK(parsed({"no_sync", "PRECISION=TF32"}) ==
-        Changes{.precision = Precision::tf32, .no_sync = true});
+        Changes{.precision = DType::tf32, .no_sync = true});
   CHECK(parsed({"fuse+graph,pinned"}) == parsed({"fuse", "graph", "pinned"}));
   CHECK(parsed({"none"}) == Changes{});
 }
@@ -41,7 +41,7 @@ TEST_CASE("a kernel's pattern keeps its case, and may hold any separator") {
 TEST_CASE("a mistyped change gets the near one") {
   CHECK_THAT(refusal_of({"fuse+grpah"}), StartsWith("--what-if grpah: error:") &&
                                              ContainsSubstring(R"(did you mean "graph"?)"));
-  CHECK_THAT(refusal_of({"precision=fp64"}), ContainsSubstring("precision=bf16 or precision=fp16"));
+  CHECK_THAT(refusal_of({"precision=fp64"}), ContainsSubstring("precision=fp16 or precision=fp8"));
   CHECK_THAT(refusal_of({"fuse=false"}), ContainsSubstring("takes no value"));
   CHECK_THAT(refusal_of({"prepare=overlapped"}), ContainsSubstring("or prepare=overlap"));
 }

@@ -9,7 +9,4 @@ namespace stepcast {
 std::optional<Allocations> recorded_allocations(const Trace& trace, const Extent& extent,
                                                 const Program& program);
 
-// From what autograd usually keeps of each operator's tensors. None without shapes.
-std::optional<Allocations> estimated_allocations(const Program& program);
-
 }  // namespace stepcast

@@ -1,10 +1,15 @@
-#include "sim/import/lift/model_sizes.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 #include "model/ops/collective.hpp"
 #include "model/ops/convolution.hpp"
 #include "model/ops/gemm.hpp"
 
 namespace stepcast {
+
+// SGD is taken to have momentum, and any other optimizer to have Adam's two moments.
+int state_copies(const Program& program) {
+  return contains(program.origins, "SGD", &Origin::optimizer) ? 1 : 2;
+}
 
 ModelSizes model_sizes(const Program& program) {
   double passes = 0;
@@ -33,8 +38,7 @@ ModelSizes model_sizes(const Program& program) {
       passes;
   sizes.trained = trained * sizes.gradient_share;
   sizes.frozen = std::max(multiplied / passes - trained, Bytes{}) * sizes.gradient_share;
-  const bool is_sgd = program.names && program.names->find("Optimizer.step#SGD.step") != no_id;
-  sizes.optimizer_state = sizes.trained * (is_sgd ? 1.0 : 2.0);
+  sizes.optimizer_state = sizes.trained * state_copies(program);
   return sizes;
 }
 

@@ -1,16 +1,24 @@
+#include "sim/ir/estimated_allocations.hpp"
+
 #include <map>
 #include <set>
 
 #include "model/ops/attention.hpp"
-#include "sim/import/lift/allocations.hpp"
-#include "sim/import/lift/model_sizes.hpp"
+#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {
 
 // What autograd keeps of a forward kernel's tensors.
-std::vector<TensorId> saved_by(const Command& command, const Origin& origin) {
+std::vector<TensorId> saved_by(const Command& command, const Program& program) {
   const Launch& launch = launch_of(command);
+  const Origin& origin = program.origin_of(command);
+  if (origin.family == KernelFamily::compiled) {
+    std::vector<TensorId> largest =
+        largest_first(launch.reads, [&](TensorId id) { return program.tensors[id].size(); });
+    largest.resize(std::min<std::size_t>(largest.size(), origin.kept_inputs));
+    return largest;
+  }
   const std::string_view op = bare_name(origin.op);
   const auto is = [&](auto... names) {
     return ((op.find(names) != std::string_view::npos) || ...);
@@ -33,13 +41,14 @@ class MemoryEstimator {
       : program_(program), model_(model_sizes(program)) {
     allocations_.blocks = {{model_.trained + model_.frozen, MemoryPart::weights},
                            {model_.optimizer_state, MemoryPart::optimizer_state}};
+    allocations_.basis = Allocations::Basis::shapes;
   }
 
   Allocations estimate() && {
     std::vector<const Command*> backward;
     for (const Command& command : flattened(program_.cycle)) {
       if (!is_kernel(command) || command.origin == no_id) continue;
-      moment_ = std::max(moment_, command.origin);
+      moment_ = std::max(moment_, program_.origin_of(command).moment);
       if (command.phase == Phase::backward) {
         backward.push_back(&command);
       } else if (command.phase != Phase::communication) {
@@ -82,12 +91,12 @@ class MemoryEstimator {
     add_temporaries(command, moment_);
     if (program_.gradients.empty()) return;
     const Origin& origin = program_.origin_of(command);
-    if (origin.aten->arithmetic == AtenOperator::Arithmetic::random &&
+    if ((origin.aten->arithmetic == AtenOperator::Arithmetic::random || origin.keeps_mask) &&
         !launch_of(command).writes.empty()) {
       const Bytes mask{real(program_.tensors[launch_of(command).writes.front()].elements())};
       kept_.push_back(allocate(mask, MemoryPart::activations, command.origin, moment_));
     }
-    for (const TensorId id : saved_by(command, origin)) {
+    for (const TensorId id : saved_by(command, program_)) {
       const Tensor& tensor = program_.tensors[id];
       const auto writer = writers_.find(tensor.storage);
       const bool is_written = writer != writers_.end();
@@ -101,20 +110,32 @@ class MemoryEstimator {
     }
   }
 
-  // Checkpointing keeps the tensors of one of the layers that it runs again.
+  // Checkpointing keeps only the inputs of the layers that it runs again.
   void thin_out_if_recomputed(const std::vector<const Command*>& kernels) {
-    const auto layers = std::ranges::count_if(kernels, [](const Command* kernel) {
-      const auto* work = work_of<Attention>(*kernel);
-      return work != nullptr && !work->backward;
-    });
-    if (layers == 0) return;
-    constexpr double inputs = 0.06;  // of the layers, as a share of all that they would keep
-    std::map<Bytes, std::ptrdiff_t> alike;
-    for (const int block : kept_) ++alike[allocations_.blocks[block].size];
-    for (const int block : kept_) {
-      Bytes& size = allocations_.blocks[block].size;
-      if (alike[size] >= layers) size = size * std::min(inputs + 1 / real(layers), 1.0);
+    std::map<std::string_view, int> reruns;  // by operator
+    for (const Command* kernel : kernels) {
+      const Origin& origin = program_.origin_of(*kernel);
+      if (origin.is_recomputed) ++reruns[origin.op];
     }
+    if (reruns.empty()) return;
+    constexpr double inputs = 0.06;  // as a share of all that the layers would keep
+    for (const int id : kept_) {
+      Allocations::Block& block = allocations_.blocks[id];
+      if (reruns.contains(program_.origins[block.owner].op)) block.size = block.size * inputs;
+    }
+  }
+
+  // What a layer's second run keeps lasts until the next layer's.
+  void run_again(const Command& kernel, bool starts_layer) {
+    moment_ = program_.origin_of(kernel).moment;
+    if (starts_layer) release_reruns();
+    std::swap(kept_, kept_again_);
+    run_forward(kernel);
+    std::swap(kept_, kept_again_);
+  }
+
+  void release_reruns() {
+    for (const int block : std::exchange(kept_again_, {})) release(block, moment_);
   }
 
   void run_backward(const std::vector<const Command*>& kernels) {
@@ -124,14 +145,21 @@ class MemoryEstimator {
     int moment = 0;
     std::size_t left = kept_.size();
     for (std::size_t i = 0; i < kernels.size(); ++i) {
-      moment = std::max(moment, kernels[i]->origin);
-      add_temporaries(*kernels[i], moment);
+      const Origin& origin = program_.origin_of(*kernels[i]);
+      moment = std::max(moment, origin.moment);
+      if (origin.is_recomputed) {
+        run_again(*kernels[i], i == 0 || !program_.origin_of(*kernels[i - 1]).is_recomputed);
+      } else {
+        add_temporaries(*kernels[i], moment);
+      }
       if (!has_gradients_)
         allocate(gradients_of_each, MemoryPart::gradients, kernels[i]->origin, moment);
       while (left > kept_.size() * (kernels.size() - 1 - i) / kernels.size() +
                         (i + 1 < kernels.size() ? 1 : 0))
         release(kept_[--left], moment);
     }
+    moment_ = moment;
+    release_reruns();
     has_gradients_ = true;
     kept_.clear();
     kept_storages_.clear();
@@ -143,6 +171,7 @@ class MemoryEstimator {
   int moment_ = 0;
   bool has_gradients_ = false;
   std::vector<int> kept_;
+  std::vector<int> kept_again_;
   std::set<StorageId> kept_storages_;
   std::map<StorageId, const Command*> writers_;
 };
@@ -152,6 +181,18 @@ class MemoryEstimator {
 std::optional<Allocations> estimated_allocations(const Program& program) {
   if (std::ranges::none_of(program.origins, &Origin::from_shapes)) return std::nullopt;
   return MemoryEstimator(program).estimate();
+}
+
+Bytes estimated_activations(const Program& program) {
+  const Allocations allocations = MemoryEstimator(program).estimate();
+  Bytes alive;
+  Bytes most;
+  for (const Allocations::Turn& turn : allocations.turns) {
+    const Allocations::Block& block = allocations.blocks[turn.block];
+    if (block.part == MemoryPart::activations) alive += block.size * (turn.frees ? -1 : 1);
+    most = std::max(most, alive);
+  }
+  return most;
 }
 
 }  // namespace stepcast

@@ -14,6 +14,9 @@ struct ModelSizes {
 
 ModelSizes model_sizes(const Program& program);
 
+// Of the weights, that the optimizer keeps.
+int state_copies(const Program& program);
+
 bool computes_weight_gradient(const Command& command);
 inline bool is_cast(const Origin& origin) { return origin.op == "aten::copy_"; }
 
