@@ -6,6 +6,7 @@ dependencies:
   - pip
   - pip:
       - nanobind
+      - playwright
       - pytest
       - pytest-xdist
       - scikit-build-core

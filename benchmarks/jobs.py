@@ -55,6 +55,10 @@ def train(model: nn.Module, loss_of: Callable[[], Tensor], settings: Settings) -
         take_advice(snippet, model=model, optimizer=optimizer)
     if settings.get("kernels.fuse") == "true":
         loss_of = torch.compile(loss_of)
+    if settings.get("kernels.fuse") == "layers":
+        for layers in filter(lambda each: isinstance(each, nn.ModuleList), model.modules()):
+            for layer in layers.children():
+                layer.compile()
     autocast = autocast_of(settings)
     scaler = torch.amp.GradScaler(enabled=autocast == torch.float16)
     model.train()

@@ -12,10 +12,9 @@ namespace stepcast {
 namespace {
 
 constexpr const char* every_change =
-    "batch=2x, precision=tf32, precision=bf16, precision=fp16, pad, channels-last, multi-tensor, "
-    "fuse, no-sync, "
-    "pinned, copy-stream, prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x, "
-    "no-straggler";
+    "batch=2x, precision=tf32|bf16|fp16|fp8, pad, channels-last, fused-attention, fused-loss, "
+    "fused-optimizer, multi-tensor, fuse, recompute, recompute=false, no-sync, pinned, copy-stream, "
+    "prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x, no-straggler";
 constexpr const char* workload_changes = "any of predict's that is a workload's option";
 constexpr const char* any_input =
     "A recording, a config.json, a trace or a folder of ranks' traces, a workload, a capture or a "
@@ -152,6 +151,10 @@ class Parser {
     add(command, "-o,--output", arguments_.output, "FILE", meaning);
   }
 
+  void add_page(CLI::App& command) {
+    add(command, "-o,--output", arguments_.output, "FILE.html", "Save the report as one page");
+  }
+
   void add_input(CLI::App& command, const char* input, const char* meaning) {
     // Not a list, which would take a mistyped flag's value for a second input.
     const auto take = [this](const std::string& path) { arguments_.inputs = {path}; };
@@ -236,7 +239,7 @@ class Parser {
     command.add_flag("--as-recorded", arguments_.as_recorded, "Replay all of it, profiler and all")
         ->group("For a trace");
     command.add_flag("--blocks", arguments_.blocks, "Draw how multi-tensor kernels fill the SMs");
-    add_output(command, "Save the timeline, for Perfetto");
+    add_output(command, "Save the report as a page (.html), or the timeline for Perfetto (.json)");
   }
 
   void add_advise() {
@@ -244,6 +247,7 @@ class Parser {
                                     "stepcast advise examples/mlp.yaml");
     add_report(command, "INPUT", any_input, "Explain every change, not just those that pay");
     add_what_if(command, "Take a change as made already");
+    add_page(command);
     add_gpu_count(command);
     add_trace_options(command);
   }
@@ -265,6 +269,7 @@ class Parser {
     command.add_flag("--advise", arguments_.advise, "Give the top advice for each row");
     command.add_flag("--csv", arguments_.csv, "Print CSV")->excludes("--json");
     add_what_if(command, "Make a change in every row");
+    add_page(command);
     add_gpu_count(command);
     add_trace_options(command);
   }
@@ -276,6 +281,7 @@ class Parser {
     add_report(command, "CONFIG", "A model's config.json. What --set gives is not searched",
                "List every layout that was forecast");
     add_gpu_count(command)->description("How many there are")->required();
+    add_page(command);
     add(command, "--global-batch", arguments_.global_batch, "N",
         "The sequences of one step, on all GPUs together")
         ->check(CLI::Range(1, INT32_MAX).description(""))
@@ -293,6 +299,7 @@ class Parser {
         "Exit with 1 if the step is longer by more than this, and than noise");
     command.add_flag("--json", arguments_.json, "Print one JSON object");
     command.add_flag("--all", arguments_.all, "List every operator");
+    add_page(command);
   }
 
   void add_gpus() {
@@ -355,6 +362,7 @@ class Parser {
     add_report(command, "INPUT", "A capture from \"stepcast measure\"; with --against, any input");
     add_what_if(command, "Forecast it with a change");
     add(command, "--against", arguments_.against, "TRACE", "A recording of the changed job");
+    add_page(command);
     add_trace_options(command);
   }
 

@@ -19,11 +19,22 @@ struct NamedOutput {
   FileFormat format{};
 };
 
+FileFormat output_format(const Arguments& arguments) {
+  switch (arguments.verb) {
+    case Verb::calibrate:
+    case Verb::fit: return FileFormat::yaml;
+    case Verb::predict: return names_a_page(arguments.output) ? FileFormat::html : FileFormat::json;
+    case Verb::advise:
+    case Verb::sweep:
+    case Verb::plan:
+    case Verb::diff:
+    case Verb::compare: return FileFormat::html;
+    default: return FileFormat::json;
+  }
+}
+
 std::vector<NamedOutput> outputs_of(const Arguments& arguments) {
-  const FileFormat format = arguments.verb == Verb::calibrate || arguments.verb == Verb::fit
-                                ? FileFormat::yaml
-                                : FileFormat::json;
-  std::vector<NamedOutput> outputs{{"-o", arguments.output, format},
+  std::vector<NamedOutput> outputs{{"-o", arguments.output, output_format(arguments)},
                                    {"--readings", arguments.readings, FileFormat::csv},
                                    {"--screenshot", arguments.gui.screenshot, FileFormat::png}};
   std::erase_if(outputs, [](const NamedOutput& output) { return output.path.empty(); });

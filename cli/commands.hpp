@@ -4,6 +4,7 @@
 #include "model/fit/calibration.hpp"
 #include "report/report.hpp"
 #include "sim/session/validation.hpp"
+#include "report/page/page.hpp"
 
 namespace stepcast {
 
@@ -29,6 +30,13 @@ void run_calibrate(const Arguments& arguments);
 
 // What `predict` prints.
 Report predicted_report(const Subject& subject, const Arguments& arguments);
+
+// What `advise` prints.
+Plan advice_for(const Subject& subject, const Arguments& arguments);
+
+// The page of both, with the input's own measurement if it has one.
+Page forecast_page(const Subject& subject, const Report& forecast, const Plan& plan,
+                   const Arguments& arguments);
 
 // Reports on the trials. Throws a CheckFailed if one is beyond --max-error.
 void report_validation(const Trials& trials, const Arguments& arguments);

@@ -6,14 +6,19 @@
 #include "model/text/counted.hpp"
 #include "report/json.hpp"
 #include "report/terminal/sections.hpp"
-#include "report/terminal/table.hpp"
+#include "report/table.hpp"
 #include "report/terminal/text.hpp"
 #include "sim/session/workload_job.hpp"
+#include "report/page/charts.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 namespace {
 
-void print_part_differences(const Breakdown& predicted, const Breakdown& measured) {
+constexpr std::string_view other_settings =
+    "The forecast is for other settings than those that were measured.";
+
+Table part_differences(const Breakdown& predicted, const Breakdown& measured) {
   const auto difference = [&](Part part) { return predicted.parts[part] - measured.parts[part]; };
   EnumMap<Part, Seconds> sizes;
   for (const Part part : enum_values<Part>()) sizes[part] = abs(difference(part));
@@ -25,11 +30,10 @@ void print_part_differences(const Breakdown& predicted, const Breakdown& measure
     table.add({fmt::format("  {}", label_of(part)), to_text(predicted.parts[part]),
                to_text(measured.parts[part]), signed_time(difference(part))});
   }
-  table.print();
+  return table;
 }
 
-void print_pairs(const char* title, const Comparison& comparison, bool all) {
-  const std::vector<Pair>& pairs = comparison.pairs;
+Table pairs_table(const char* title, const std::vector<Pair>& pairs, std::size_t rows) {
   Pair kernels{.name = "all kernels", .predicted = Seconds{}, .measured = Seconds{}};
   for (const Pair& pair : pairs) {
     if (!pair.is_kernel) continue;
@@ -48,10 +52,42 @@ void print_pairs(const char* title, const Comparison& comparison, bool all) {
   table.add({});
   table.add({title, "predicted", "measured", "difference", "error"});
   add(kernels);
-  std::ranges::for_each(std::span(pairs).first(shown_of(pairs.size(), all)), add);
-  table.print();
+  std::ranges::for_each(std::span(pairs).first(std::min(rows, pairs.size())), add);
+  return table;
+}
+
+std::string kernel_finding(const std::vector<Pair>& pairs) {
+  return fmt::format("The kernels are off by {}, weighted by time.", to_text(kernel_error(pairs)));
+}
+
+void print_pairs(const char* title, const Comparison& comparison, bool all) {
+  const std::vector<Pair>& pairs = comparison.pairs;
+  pairs_table(title, pairs, shown_of(pairs.size(), all)).print();
   print_rest(pairs.size(), all);
-  fmt::print("The kernels are off by {}, weighted by time.\n", to_text(kernel_error(pairs)));
+  print_paragraph(kernel_finding(pairs));
+}
+
+Page comparison_page(const Comparison& comparison, bool matches, const Arguments& arguments) {
+  constexpr std::size_t rows = 50;
+  const auto& [forecast, measured, pairs] = comparison;
+  std::vector findings{fmt::format("The forecast is off by {}: {}, against {}.",
+                                   signed_percent(comparison.error()), to_text(forecast.step.median),
+                                   to_text(measured.step.median))};
+  if (!pairs.empty()) findings.push_back(kernel_finding(pairs));
+  if (!matches) findings.emplace_back(other_settings);
+  Page page(file_name_of(arguments.inputs.front()), findings, heading_of(forecast));
+  page.begin_section("What if");
+  page.add_text(mapped(forecast.effects, evidence_text));
+  page.begin_section("Timeline");
+  page.add_chart(timeline_chart({&forecast, &measured}));
+  page.add_text({measured.note});
+  if (forecast.breakdown && measured.breakdown)
+    page.add_table(part_differences(*forecast.breakdown, *measured.breakdown));
+  page.begin_section("Kernels");
+  if (!pairs.empty()) page.add_table(pairs_table("Worst first", pairs, rows));
+  page.begin_section("Notes");
+  page.add_text(forecast.notes);
+  return page;
 }
 
 void print_capture_heading(const Comparison& comparison, const Measurement& measurement) {
@@ -90,7 +126,7 @@ void print_against_capture(const Comparison& comparison, const Measurement& meas
                            bool matches, bool all) {
   const auto& [forecast, measured, pairs] = comparison;
   print_capture_heading(comparison, measurement);
-  if (!matches) fmt::print("\nThe forecast is for other settings than those that were measured.\n");
+  if (!matches) fmt::print("\n{}\n", other_settings);
   fmt::print("\n");
   print_pass_notes(forecast, all);
   fmt::print("{}\n", measured.note);
@@ -103,7 +139,7 @@ void print_against_capture(const Comparison& comparison, const Measurement& meas
   print_timelines({{.title = "predicted ", .timeline = forecast.timeline.get()},
                    {.title = "measured  ", .timeline = measured.timeline.get()}});
   fmt::print("\n");
-  print_part_differences(*forecast.breakdown, *measured.breakdown);
+  part_differences(*forecast.breakdown, *measured.breakdown).print();
   if (!pairs.empty()) print_pairs("Kernels and copies, worst first", comparison, all);
 }
 
@@ -176,6 +212,9 @@ void print_comparison(const Input& input, const Arguments& arguments) {
   const Comparison comparison(report_of(forecast_of(input.scenario, arguments.choices.changes)),
                               report_of(*input.capture));
   const bool matches = input.capture->scenario == scenario_of(*comparison.forecast.forecast);
+  // The output of `measure` is its capture.
+  if (arguments.verb == Verb::compare && !arguments.output.empty())
+    save_page(comparison_page(comparison, matches, arguments), arguments);
   if (arguments.json) {
     print_json(json_against_capture(comparison, input.capture->measurement, matches));
   } else {
@@ -204,6 +243,8 @@ void run_compare_against(const Arguments& arguments) {
   const Comparison comparison(
       std::move(forecast),
       open_recording(arguments.against, arguments.trace.choice, reading_bar(arguments.against)));
+  if (!arguments.output.empty())
+    save_page(comparison_page(comparison, /*matches=*/true, arguments), arguments);
   if (!arguments.json) {
     print_against_changed_job(comparison, arguments);
     return;

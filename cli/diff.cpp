@@ -6,6 +6,8 @@
 #include "report/difference.hpp"
 #include "report/json.hpp"
 #include "report/terminal/text.hpp"
+#include "report/page/charts.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -18,6 +20,7 @@ Report recording_at(const std::string& path, Arguments arguments) {
   const auto subject = subject_of(arguments);
   Report report = report_of(subject->forecast(arguments.choices), subject.get());
   report.notes = subject->warnings();
+  report.file = file_name_of(path);
   return report;
 }
 
@@ -38,7 +41,7 @@ Json json_of(const Difference& difference) {
           {"operators", mapped(difference.operators, of_operator)}};
 }
 
-void print_changed_parts(const Difference& difference) {
+Table changed_parts(const Difference& difference) {
   Table table("lrrr");
   table.add({});
   table.add({"Where the step goes", "before", "after", "change"});
@@ -51,10 +54,10 @@ void print_changed_parts(const Difference& difference) {
   table.add({"  the step", to_text(difference.steps[0]), to_text(difference.steps[1]),
              signed_time(difference.change())});
   table.add({"Syncs", count_text(difference.syncs[0]), count_text(difference.syncs[1])});
-  table.print();
+  return table;
 }
 
-void print_changed_operators(const Difference& difference, bool all) {
+Table changed_operators(const Difference& difference, bool all) {
   constexpr std::size_t longest_name = 40;
   Table table("lrrrrl");
   table.add({});
@@ -72,7 +75,7 @@ void print_changed_operators(const Difference& difference, bool all) {
   if (shown < operators.size())
     table.add({fmt::format("  {} more, which --all lists", operators.size() - shown), "", "", "",
                signed_time(sum_of(operators.subspan(shown), &Difference::OperatorChange::change))});
-  table.print();
+  return table;
 }
 
 std::vector<std::string> notes_on_pair(const Report& before, const Report& after,
@@ -90,6 +93,25 @@ std::vector<std::string> notes_on_pair(const Report& before, const Report& after
   return notes;
 }
 
+Page diff_page(const Report& before, const Report& after, const Difference& difference,
+               const std::vector<std::string>& notes) {
+  Table facts("ll");
+  facts.add({"Before", fmt::format("{}, on the {}", before.file, before.machine.gpu.name)});
+  facts.add({"After", fmt::format("{}, on the {}", after.file, after.machine.gpu.name)});
+  std::vector findings{finding_of(difference)};
+  append(findings, notes);
+  Page page(fmt::format("{} against {}", after.file, before.file), findings, facts);
+  page.begin_section("Timeline");
+  page.add_chart(timeline_chart({&before, &after}));
+  page.add_table(changed_parts(difference));
+  page.begin_section("Operators");
+  page.add_table(changed_operators(difference, /*all=*/true),
+                 mapped(difference.operators, [](const Difference::OperatorChange& each) {
+                   return abs(each.change()).value;
+                 }));
+  return page;
+}
+
 }  // namespace
 
 void run_diff(const Arguments& arguments) {
@@ -97,6 +119,7 @@ void run_diff(const Arguments& arguments) {
   const Report after = recording_at(arguments.inputs[1], arguments);
   const Difference difference = difference_between(before, after);
   const std::vector<std::string> notes = notes_on_pair(before, after, arguments);
+  if (!arguments.output.empty()) save_page(diff_page(before, after, difference, notes), arguments);
   if (arguments.json) {
     Json json = json_of(difference);
     json["notes"] = notes;
@@ -104,8 +127,8 @@ void run_diff(const Arguments& arguments) {
   } else {
     print_paragraph(finding_of(difference));
     std::ranges::for_each(notes, print_paragraph);
-    print_changed_parts(difference);
-    print_changed_operators(difference, arguments.all);
+    changed_parts(difference).print();
+    changed_operators(difference, arguments.all).print();
   }
   if (arguments.fail_above && difference.is_beyond_noise() &&
       difference.share() > *arguments.fail_above)

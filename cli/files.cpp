@@ -6,6 +6,7 @@
 #include "model/text/read_file.hpp"
 #include "report/wording.hpp"
 #include "sim/io/paths.hpp"
+#include "sim/io/files.hpp"
 
 namespace stepcast {
 
@@ -35,6 +36,11 @@ OpTable load_op_table(const std::string& path) {
 std::unique_ptr<Subject> subject_of(const Arguments& arguments) {
   const std::string& path = arguments.inputs.front();
   return open_subject(path, arguments.trace, reading_bar(path));
+}
+
+void save_page(const Page& page, const Arguments& arguments) {
+  write_file(arguments.output, page.html());
+  fmt::print(stderr, "saved {}; open it in a browser\n", arguments.output);
 }
 
 void say_saved(const std::string& output, std::string_view what, std::string_view flags) {

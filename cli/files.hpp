@@ -6,6 +6,7 @@
 #include "cli/arguments.hpp"
 #include "model/op_table/op_table.hpp"
 #include "sim/import/import.hpp"
+#include "report/page/page.hpp"
 
 namespace stepcast {
 
@@ -22,6 +23,9 @@ OpTable load_op_table(const std::string& path);
 
 // The command's input.
 std::unique_ptr<Subject> subject_of(const Arguments& arguments);
+
+// At the path that -o gives.
+void save_page(const Page& page, const Arguments& arguments);
 
 // Says how to use what -o has saved at `output`, or else that nothing was saved.
 void say_saved(const std::string& output, std::string_view what, std::string_view flags);

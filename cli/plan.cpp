@@ -8,6 +8,8 @@
 #include "report/json.hpp"
 #include "report/layout_text.hpp"
 #include "report/terminal/text.hpp"
+#include "cli/files.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -57,11 +59,11 @@ std::string layout_of(const PlannedLayout& layout, const Machine& machine) {
   return layout_text(layout.workload.pytorch.value_or(PyTorchModel{}).parallel, machine.gpus);
 }
 
-void print_layouts(const LayoutSearch& search, const Arguments& arguments) {
+Table layouts_table(const LayoutSearch& search, std::size_t rows, const Arguments& arguments) {
   Table table("rllrrrrrr");
   table.add({"", "Layout", "micro-batches", "step", "tokens/s", "MFU", "reserved",
              arguments.tokens ? "days" : "", arguments.price ? "cost" : ""});
-  for (std::size_t i = 0; i < shown_of(search.layouts.size(), arguments.all); ++i) {
+  for (std::size_t i = 0; i < rows; ++i) {
     const PlannedLayout& layout = search.layouts[i];
     const std::optional<RunBudget> budget = budget_for(layout, arguments);
     table.add({std::to_string(i + 1), layout_of(layout, search.machine),
@@ -71,48 +73,78 @@ void print_layouts(const LayoutSearch& search, const Arguments& arguments) {
                budget ? fmt::format("{:.1f}", budget->days) : "",
                budget && budget->cost ? grouped(std::llround(*budget->cost)) : ""});
   }
-  table.print();
-  print_rest(search.layouts.size(), arguments.all);
+  return table;
 }
 
-void print_plan(const LayoutSearch& search, const Arguments& arguments) {
-  const PlannedLayout& best = search.layouts.front();
-  heading_of("Batch",
-             fmt::format("{} sequences of {} tokens a step", grouped(arguments.global_batch),
-                         grouped(best.workload.sequence)),
-             search.machine)
-      .print();
-  fmt::print("\n");
-  if (!best.fits) {
-    print_paragraph(
-        fmt::format("No layout fits. The smallest, {}, reserves {} of each GPU, and CUDA leaves "
-                    "{}. Use more GPUs, "
-                    "larger ones or shorter sequences.",
-                    layout_of(best, search.machine), to_text(best.memory.reserved),
-                    to_text(usable_memory(search.machine.gpu))));
-    return;
-  }
-  print_paragraph(fmt::format("The fastest that fits is {}. A step takes {}, which is {}.",
-                              layout_of(best, search.machine), likely_step(best.step),
-                              describe(best.throughput)));
-  if (const std::optional<RunBudget> budget = budget_for(best, arguments))
-    print_paragraph(describe(*budget));
-  print_paragraph(why_best_wins(search));
-  print_paragraph(fmt::format("Of {} layouts, {} that fit were forecast. {}",
-                              grouped(search.possible), search.layouts.size(),
-                              whose_kernels(best.workload)));
-  fmt::print("\n");
-  print_layouts(search, arguments);
+Table plan_heading(const LayoutSearch& search, const Arguments& arguments) {
+  return heading_of("Batch",
+                    fmt::format("{} sequences of {} tokens a step", grouped(arguments.global_batch),
+                                grouped(search.layouts.front().workload.sequence)),
+                    search.machine);
+}
 
-  // Each on one line, to be copied.
+std::vector<std::string> plan_findings(const LayoutSearch& search, const Arguments& arguments) {
+  const PlannedLayout& best = search.layouts.front();
+  if (!best.fits) {
+    return {fmt::format(
+        "No layout fits. The smallest, {}, reserves {} of each GPU, and CUDA leaves {}. Use more "
+        "GPUs, larger ones or shorter sequences.",
+        layout_of(best, search.machine), to_text(best.memory.reserved),
+        to_text(usable_memory(search.machine.gpu)))};
+  }
+  std::vector findings{
+      fmt::format("The fastest that fits is {}.", layout_of(best, search.machine)),
+      fmt::format("A step takes {}, which is {}.", likely_step(best.step), describe(best.throughput))};
+  if (const std::optional<RunBudget> budget = budget_for(best, arguments))
+    findings.push_back(describe(*budget));
+  append(findings, {why_best_wins(search),
+                    fmt::format("Of {} layouts, {} that fit were forecast. {}", grouped(search.possible),
+                                search.layouts.size(), whose_kernels(best.workload))});
+  if (best.workload.pytorch && best.workload.pytorch->lora_rank > 0)
+    findings.emplace_back(
+        "Neither torchtitan nor Megatron has a flag for LoRA, so the flags below train all the weights.");
+  return findings;
+}
+
+// Each with its label.
+std::vector<std::pair<const char*, std::string>> ways_to_run(const LayoutSearch& search,
+                                                             const Arguments& arguments) {
+  const PlannedLayout& best = search.layouts.front();
   Choices choices = arguments.choices;
   choices.overrides.settings = all_settings(best, arguments);
   std::vector<std::string> words{"stepcast", "predict", arguments.inputs.front()};
   append(words, flags_of(choices));
-  fmt::print("\nIts timeline\n  {}\nIn torchtitan\n  {}\nIn Megatron\n  {}\n", shell_line(words),
-             torchtitan_flags(best, search.machine), megatron_flags(best, search.machine));
-  if (best.workload.pytorch && best.workload.pytorch->lora_rank > 0)
-    print_paragraph("Neither has a flag for LoRA, so as they stand these train all the weights.");
+  return {{"Its timeline", shell_line(words)},
+          {"In torchtitan", torchtitan_flags(best, search.machine)},
+          {"In Megatron", megatron_flags(best, search.machine)}};
+}
+
+void print_plan(const LayoutSearch& search, const Arguments& arguments) {
+  plan_heading(search, arguments).print();
+  fmt::print("\n");
+  std::ranges::for_each(plan_findings(search, arguments), print_paragraph);
+  if (!search.layouts.front().fits) return;
+  fmt::print("\n");
+  layouts_table(search, shown_of(search.layouts.size(), arguments.all), arguments).print();
+  print_rest(search.layouts.size(), arguments.all);
+  fmt::print("\n");
+  // Each on one line, to be copied.
+  for (const auto& [label, line] : ways_to_run(search, arguments))
+    fmt::print("{}\n  {}\n", label, line);
+}
+
+Page plan_page(const LayoutSearch& search, const Arguments& arguments) {
+  Page page(file_name_of(arguments.inputs.front()), plan_findings(search, arguments),
+            plan_heading(search, arguments));
+  if (!search.layouts.front().fits) return page;
+  page.begin_section("Layouts");
+  page.add_table(layouts_table(search, search.layouts.size(), arguments),
+                 mapped(search.layouts, [](const PlannedLayout& layout) {
+                   return layout.throughput.tokens_per_second;
+                 }));
+  page.begin_section("The fastest");
+  for (const auto& [label, line] : ways_to_run(search, arguments)) page.add_code(label, line);
+  return page;
 }
 
 }  // namespace
@@ -131,6 +163,7 @@ void run_plan(const Arguments& arguments) {
                           arguments.global_batch, overrides.settings,
                           [&](double done) { bar.show(stage, done); });
   });
+  if (!arguments.output.empty()) save_page(plan_page(search, arguments), arguments);
   arguments.json ? print_json(json_of(search, arguments)) : print_plan(search, arguments);
 }
 

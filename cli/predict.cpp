@@ -5,7 +5,7 @@
 #include "cli/progress_bar.hpp"
 #include "report/json.hpp"
 #include "report/terminal/sections.hpp"
-#include "report/terminal/table.hpp"
+#include "report/table.hpp"
 #include "report/terminal/text.hpp"
 #include "sim/io/capture_file.hpp"
 #include "sim/io/files.hpp"
@@ -13,6 +13,9 @@
 #include "sim/session/ranks_job.hpp"
 #include "sim/session/trace_summary.hpp"
 #include "sim/session/workload_job.hpp"
+#include "report/page/forecast_page.hpp"
+#include "sim/session/traced_job.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -25,6 +28,8 @@ void run_replay(const std::string& path, const Arguments& arguments) {
                      "this runs the whole trace with the profiler left in, so it takes no step, "
                      "device, process or measured step");
   }
+  if (names_a_page(arguments.output))
+    throw InputError({"--as-recorded"}, "a replay has no page; -o FILE.json saves its timeline");
   const bool has_ranks = is_ranks_folder(path);
   std::string format = "ranks' traces";
   RanksReplay replayed;
@@ -70,7 +75,27 @@ void run_replay(const std::string& path, const Arguments& arguments) {
   print_effects(replayed.effects);
 }
 
+// What a capture measured, or what a profiler recorded.
+std::optional<Report> measurement_in(const Subject& subject, const Arguments& arguments) {
+  const std::string& path = arguments.inputs.front();
+  if (const auto* job = dynamic_cast<const TracedJob*>(&subject)) {
+    if (job->is_dry()) return std::nullopt;
+    return report_as_recorded(import_trace(path, reading_bar(path)), *job);
+  }
+  if (is_ranks_folder(path) || is_foreign_trace(path)) return std::nullopt;
+  const InputFile file(path);
+  if (const std::optional<Capture>& capture = file.capture()) return report_of(*capture);
+  return std::nullopt;
+}
+
 }  // namespace
+
+Page forecast_page(const Subject& subject, const Report& forecast, const Plan& plan,
+                   const Arguments& arguments) {
+  const std::optional<Report> measured = measurement_in(subject, arguments);
+  return page_of(file_name_of(arguments.inputs.front()), forecast,
+                 subject.warnings().empty() ? &plan : nullptr, measured ? &*measured : nullptr);
+}
 
 Report predicted_report(const Subject& subject, const Arguments& arguments) {
   Report report =
@@ -101,7 +126,11 @@ void run_predict(const Arguments& arguments) {
   }
 
   const Report report = predicted_report(*subject, arguments);
-  if (!arguments.output.empty()) write_file(arguments.output, write_forecast(*report.forecast));
+  if (names_a_page(arguments.output)) {
+    save_page(forecast_page(*subject, report, advice_for(*subject, arguments), arguments), arguments);
+  } else if (!arguments.output.empty()) {
+    write_file(arguments.output, write_forecast(*report.forecast));
+  }
 
   if (arguments.json) {
     Json json = json_of(report);

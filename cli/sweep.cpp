@@ -10,6 +10,7 @@
 #include "report/sweep_text.hpp"
 #include "report/terminal/sweep_table.hpp"
 #include "report/wording.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 namespace {
@@ -156,6 +157,8 @@ void run_sweep(const Arguments& arguments) {
   const Rows rows = with_progress("Forecasting", [&](ProgressBar& bar) {
     return sweep(*subject, request, [&](double share) { bar.show("Forecasting", share); });
   });
+  if (!arguments.output.empty())
+    save_page(sweep_page(file_name_of(arguments.inputs.front()), *subject, request, rows), arguments);
   if (arguments.json) {
     print_json(json_of_sweep(*subject, request, rows));
   } else if (arguments.csv) {

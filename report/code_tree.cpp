@@ -83,8 +83,7 @@ CodeNode finished(const NodeName& name, Branch branch) {
   return only;
 }
 
-std::vector<std::string> row_of(const CodeNode& node, std::size_t depth) {
-  constexpr std::size_t widest = 44;
+std::vector<std::string> row_of(const CodeNode& node, std::size_t depth, std::size_t widest) {
   std::string_view name = node.name;
   if (node.kind == CodeNode::Kind::line)
     name.remove_prefix(name.substr(0, name.find('(')).rfind('/') + 1);
@@ -93,7 +92,8 @@ std::vector<std::string> row_of(const CodeNode& node, std::size_t depth) {
                                node.memory.value > 0 ? to_text(node.memory) : ""};
   if (node.known.value == 0) return row;
   const Cause cause = node.by_cause.largest();
-  const bool computes = cause == Cause::compute || cause == Cause::odd_width;
+  const bool computes =
+      node.flops.value > 0 && (cause == Cause::compute || cause == Cause::odd_width);
   append(
       row,
       {computes ? to_text(rate_of(node.flops, node.known))
@@ -103,12 +103,12 @@ std::vector<std::string> row_of(const CodeNode& node, std::size_t depth) {
   return row;
 }
 
-void add_rows(const CodeNode& node, const CodeNode& root, Share least, std::size_t depth,
+void add_rows(const CodeNode& node, const CodeNode& root, Share least, std::size_t depth, std::size_t widest,
               std::vector<std::vector<std::string>>& rows) {
   for (const CodeNode& child : node.children) {
-    if (child.time < root.time * least.value && child.memory <= root.memory * least.value) continue;
-    rows.push_back(row_of(child, depth));
-    add_rows(child, root, least, depth + 1, rows);
+    if (!is_listed(child, root, least)) continue;
+    rows.push_back(row_of(child, depth, widest));
+    add_rows(child, root, least, depth + 1, widest, rows);
   }
 }
 
@@ -134,10 +134,10 @@ CodeNode code_tree(const Report& report) {
   return finished({}, std::move(root));
 }
 
-std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least) {
+std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least, std::size_t widest) {
   std::vector<std::vector<std::string>> rows{
       {"By module and line", "time", "memory", "rate", "of limit", "to win", "cause"}};
-  add_rows(root, root, least, 1, rows);
+  add_rows(root, root, least, 1, widest, rows);
   return rows;
 }
 

@@ -30,7 +30,13 @@ struct CodeNode {
 // The whole step. It has no children if the input names neither modules nor lines.
 CodeNode code_tree(const Report& report);
 
-// Under a row of headings, each node of at least that share of the step's time or memory, indented.
-std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least);
+// Whether it has at least that share of the step's time or memory.
+inline bool is_listed(const CodeNode& node, const CodeNode& root, Share least) {
+  return node.time >= root.time * least.value || node.memory > root.memory * least.value;
+}
+
+// Under a row of headings, each such node, indented. Names are cut to that width.
+std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least,
+                                                std::size_t widest = 44);
 
 }  // namespace stepcast

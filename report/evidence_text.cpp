@@ -126,6 +126,10 @@ std::string of_fuse(const Evidence& evidence) {
     text +=
         " Attention gets slower: compiled, Transformers passes its causal mask as a tensor. "
         "Compiling each layer alone avoids that.";
+  if (evidence.may_split_attention)
+    text +=
+        " Compiled, Transformers may pass a mask that no fused attention takes, which this leaves "
+        "out. Compiling each layer alone avoids that.";
   return text;
 }
 

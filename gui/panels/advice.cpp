@@ -6,6 +6,7 @@
 #include "gui/panels/panels.hpp"
 #include "model/text/quantity_text.hpp"
 #include "report/wording.hpp"
+#include "report/advice_text.hpp"
 
 namespace stepcast {
 namespace {
@@ -53,7 +54,7 @@ bool draw_piece(const Advice& advice, bool can_apply) {
 bool draw_best(const Plan& plan, bool can_apply) {
   const std::string label =
       fmt::format("Apply best mix: {:.3g}× as fast",
-                  plan.as_given.prediction.breakdown.step / plan.best_step.step);
+                  plan.base_step / plan.best_step.step);
   align_right(button_width(label));
   const bool is_applied = button(label, {.emphasis = Emphasis::strong, .is_enabled = can_apply});
   hint(fmt::format("{}, for a step of {}.", word_of(plan.best), to_text(plan.best_step.step)));
@@ -78,6 +79,20 @@ Combination draw_plan(const Plan& plan, bool can_apply) {
   return applied;
 }
 
+// Returns the one that the user chose, if any.
+const Alternative* draw_ways_to_fit(const Plan& plan, bool can_apply) {
+  write_note(plan.fits ? "It does not fit. It does with:" : fit_finding(plan), palette().warning);
+  const Alternative* chosen = nullptr;
+  for (const Alternative& each : plan.ways_to_fit) {
+    const std::string flags = flags_beyond(plan.given, each.choices);
+    if (button(flags.substr(flags.find(' ') + 1),
+               {.is_enabled = can_apply, .width = ImGui::GetContentRegionAvail().x}))
+      chosen = &each;
+    hint(fmt::format("{}: a step of {}, in {}.", flags, to_text(each.step.step), to_text(each.memory)));
+  }
+  return chosen;
+}
+
 }  // namespace
 
 void draw_advice(Session& session, const Advisor& advisor) {
@@ -94,7 +109,11 @@ void draw_advice(Session& session, const Advisor& advisor) {
     for (const std::string& warning : warnings)
       write_wrapped(warning, font::body, palette().warning);
   } else if (const std::optional<Plan>& plan = advisor.result()) {
-    applied = draw_plan(*plan, advisor.is_current());
+    if (plan->fits && plan->ways_to_fit.empty()) {
+      applied = draw_plan(*plan, advisor.is_current());
+    } else if (const Alternative* chosen = draw_ways_to_fit(*plan, advisor.is_current())) {
+      session.choose(chosen->choices);
+    }
   } else {
     write_note(advisor.is_current() ? advisor.error() : "Trying each change…");
   }

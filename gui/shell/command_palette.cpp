@@ -8,6 +8,7 @@
 #include "gui/look/widgets.hpp"
 #include "gui/shell/actions.hpp"
 #include "gui/shell/shell_parts.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -42,6 +43,9 @@ std::vector<Offer> offers_for(const std::string& typed, Workbench& workbench) {
   for (const LessonEntry& lesson : workbench.lessons())
     offers.push_back({"Lesson: " + lesson.title, "", [&] { workbench.open_files({lesson.path}); }});
   std::erase_if(offers, [&](const Offer& offer) { return !holds_every_word(typed, offer.name); });
+  // "fuse" is first of all the change of that name, and only then a part of others.
+  const std::string named = fmt::format("({})", split(trimmed(typed), ' ').back());
+  std::ranges::stable_partition(offers, [&](const Offer& offer) { return offer.name.ends_with(named); });
   return offers;
 }
 

@@ -5,19 +5,14 @@
 
 #include "gui/state/session.hpp"
 #include "gui/views/plot_range.hpp"
+#include "report/memory_levels.hpp"
 
 namespace stepcast {
 
 // The activations that are alive over one step of a forecast.
 class MemoryCurve {
  public:
-  // It holds from its kernel's start until the next one's.
-  struct Level {
-    Seconds start;  // within the step
-    Seconds end;
-    Bytes alive;
-    int command{};  // of the forecast's cycle
-  };
+  using Level = MemoryLevelAt;
 
   // Works it out again if the session has changed.
   void follow(const Session& session);

@@ -17,6 +17,7 @@ struct PyTorchConstants {
   std::string source;   // where the values came from
 
   double overhead_per_launch{};
+  double overhead_per_looped_launch{};
   double overhead_per_operator{};
   double overhead_per_shape{};
   double overhead_per_python_call{};
@@ -25,8 +26,10 @@ struct PyTorchConstants {
 
   Seconds triton_startup;
   double compiled_dispatch_share{};
+  double compiled_dispatch_limit{};
   double compiled_other_bytes{};
   double compiled_batch_norm_reads{};
+  double compiled_reduction_slowdown{};
   double plain_instructions{};
   double exponential_instructions{};
   double normalisation_instructions{};

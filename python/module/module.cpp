@@ -13,14 +13,28 @@
 namespace stepcast {
 namespace {
 
-std::string predict_as_json(std::vector<std::string> words) {
+Arguments arguments_in(std::vector<std::string> words) {
   words.insert(words.begin(), {"stepcast", "predict"});
   const std::vector<const char*> argv = mapped(words, &std::string::c_str);
-  const CommandFiles files;
   std::optional<Arguments> parsed = parse_arguments(static_cast<int>(argv.size()), argv.data());
   if (!parsed) throw InputError({"stepcast.predict"}, "it was asked for help, and not a forecast");
-  const Arguments arguments = start_command(std::move(*parsed));
+  return start_command(std::move(*parsed));
+}
+
+std::string predict_as_json(std::vector<std::string> words) {
+  const CommandFiles files;
+  const Arguments arguments = arguments_in(std::move(words));
   return json_text(json_of(predicted_report(*subject_of(arguments), arguments)));
+}
+
+// The JSON, and the page.
+std::vector<std::string> predict_as_page(std::vector<std::string> words) {
+  const CommandFiles files;
+  const Arguments arguments = arguments_in(std::move(words));
+  const auto subject = subject_of(arguments);
+  const Report report = predicted_report(*subject, arguments);
+  return {json_text(json_of(report)),
+          forecast_page(*subject, report, advice_for(*subject, arguments), arguments).html()};
 }
 
 }  // namespace
@@ -29,4 +43,5 @@ std::string predict_as_json(std::vector<std::string> words) {
 NB_MODULE(_core, module) {
   const nanobind::exception<stepcast::InputError> error(module, "InputError", PyExc_ValueError);
   module.def("predict", stepcast::predict_as_json);
+  module.def("page", stepcast::predict_as_page);
 }

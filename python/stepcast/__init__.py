@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import html
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -47,6 +48,22 @@ class Report(dict[str, Any]):
     stages: list[dict[str, Any]]
     ranks: list[dict[str, Any]]
 
+    _words: list[str]  # that asked for it
+
+    def html(self) -> str:
+        """The page that `predict -o FILE.html` writes. It reads the input again, to advise on it."""
+        again, page = _core.page(self._words)
+        if json.loads(again)["step_us"] != self.step_us:
+            raise InputError(f"{self._words[-1]} has changed since this forecast; predict it again")
+        return page
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that neither its style nor its script reaches the notebook.
+        return (
+            f'<iframe srcdoc="{html.escape(self.html())}" sandbox="allow-scripts" title="stepcast" '
+            'style="width: 100%; height: 80vh; border: 0"></iframe>'
+        )
+
     def __getattr__(self, key: str) -> Any:
         if key not in self:
             raise AttributeError(f"this report has no {key}; it has {', '.join(self)}")
@@ -84,4 +101,7 @@ def predict(
         *(("what-if", change) for change in ([what_if] if isinstance(what_if, str) else what_if)),
     ]
     words = [f"--{flag}={value}" for flag, value in flags if value is not None]
-    return Report(json.loads(_core.predict([*words, "--", os.fspath(path)])))
+    words += ["--", os.fspath(path)]
+    report = Report(json.loads(_core.predict(words)))
+    report._words = words
+    return report

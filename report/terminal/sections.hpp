@@ -17,9 +17,6 @@ void print_collectives(const std::vector<CollectiveGroup>& groups, bool all);
 void print_stages(const PipelineForecast& pipeline);
 void print_ranks(const RankAnalysis& ranks, bool all);
 
-void print_code_tree(const Report& report, bool all);
-void print_holders(const TracedMemory& memory, bool all);
-
 struct TitledTimeline {
   std::string title;
   const Timeline* timeline;

@@ -22,7 +22,7 @@ struct SweepColumn {
   std::function<std::string(const SweepRow&)> cell;  // of a row that has a forecast
 };
 
-void print_sweep_heading(const Subject& subject, const SweepRequest& request, SweepRows rows) {
+Table sweep_heading(const Subject& subject, const SweepRequest& request, SweepRows rows) {
   Table table("ll");
   table.add({"Input", subject.summary()});
   std::set<std::vector<std::string>> named;
@@ -41,10 +41,7 @@ void print_sweep_heading(const Subject& subject, const SweepRequest& request, Sw
   add_each("Host", &Machine::host);
   if (const Changes& changes = request.choices.changes; changes != Changes{})
     table.add({"What if", fmt::format("{}", fmt::join(words_of(changes), ", "))});
-  table.print();
-  const std::vector<std::string> notes = subject.notes();
-  if (!notes.empty()) fmt::print("\n");
-  std::ranges::for_each(notes, print_paragraph);
+  return table;
 }
 
 std::string likely_cell(const Estimate& estimate) {
@@ -129,7 +126,13 @@ std::string footnote_marks(const SweepRow& row, const std::vector<std::string>& 
   return marks;
 }
 
-void print_sweep_rows(const SweepRequest& request, SweepRows rows) {
+struct SweepTable {
+  Table table;
+  std::vector<std::string> footnotes;
+  std::vector<std::string> common;  // caveats of all rows
+};
+
+SweepTable sweep_table(const SweepRequest& request, SweepRows rows) {
   const std::vector<SweepColumn> columns = sweep_columns(request, rows);
   std::vector<std::string> header = mapped(request.axes, &Axis::key);
   std::string alignment(header.size(), 'l');
@@ -149,24 +152,44 @@ void print_sweep_rows(const SweepRequest& request, SweepRows rows) {
     cells.push_back(footnote_marks(row, common, footnotes));
     table.add(cells);
   }
-  table.print();
-  if (!footnotes.empty() || !common.empty()) fmt::print("\n");
-  for (std::size_t i = 0; i < footnotes.size(); ++i)
-    print_labelled(fmt::format("[{}] ", i + 1), footnotes[i]);
-  std::ranges::for_each(common, print_paragraph);
+  return {table, footnotes, common};
 }
 
 }  // namespace
 
 void print_sweep(const Subject& subject, const SweepRequest& request, SweepRows rows) {
-  print_sweep_heading(subject, request, rows);
+  sweep_heading(subject, request, rows).print();
+  const std::vector<std::string> notes = subject.notes();
+  if (!notes.empty()) fmt::print("\n");
+  std::ranges::for_each(notes, print_paragraph);
   fmt::print("\n");
-  print_sweep_rows(request, rows);
+
+  const auto [table, footnotes, common] = sweep_table(request, rows);
+  table.print();
+  if (!footnotes.empty() || !common.empty()) fmt::print("\n");
+  for (std::size_t i = 0; i < footnotes.size(); ++i)
+    print_labelled(fmt::format("[{}] ", i + 1), footnotes[i]);
+  std::ranges::for_each(common, print_paragraph);
   fmt::print("\n");
   print_paragraph(sweep_legend(request, rows));
   if (!request.ranks()) return;
   fmt::print("\n");
   std::ranges::for_each(ranking_verdicts(request, rows), print_paragraph);
+}
+
+Page sweep_page(const std::string& title, const Subject& subject, const SweepRequest& request,
+                SweepRows rows) {
+  Page page(title, ranking_verdicts(request, rows), sweep_heading(subject, request, rows));
+  const auto [table, footnotes, common] = sweep_table(request, rows);
+  page.begin_section("Forecasts");
+  page.add_table(table, mapped(rows, [](const SweepRow& row) { return row.rate.median; }));
+  page.add_text({sweep_legend(request, rows)});
+  page.begin_section("Notes");
+  for (std::size_t i = 0; i < footnotes.size(); ++i)
+    page.add_text({fmt::format("[{}] {}", i + 1, footnotes[i])});
+  page.add_text(common);
+  page.add_text(subject.notes());
+  return page;
 }
 
 }  // namespace stepcast

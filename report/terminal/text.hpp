@@ -2,7 +2,7 @@
 
 // What the terminal output of several commands shares.
 
-#include "report/terminal/table.hpp"
+#include "report/table.hpp"
 #include "report/wording.hpp"
 
 namespace stepcast {

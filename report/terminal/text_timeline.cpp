@@ -6,7 +6,7 @@
 #include "model/text/quantity_text.hpp"
 #include "model/workload/repeats.hpp"
 #include "report/terminal/sections.hpp"
-#include "report/terminal/table.hpp"
+#include "report/table.hpp"
 
 namespace stepcast {
 namespace {

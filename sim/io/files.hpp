@@ -16,7 +16,10 @@ void write_file(const std::string& path, std::string_view content);
 void check_writable(const std::string& path);
 
 // Each is named by its usual extension.
-enum class FileFormat { json, yaml, csv, png };
+enum class FileFormat { json, yaml, csv, png, html };
+
+// Whether the name ends in .html or .htm.
+bool names_a_page(const std::string& path);
 
 // Throws an InputError at `at` if the path names no file, or if its extension promises another
 // format than is written. A last ".gz" is always kept, and an unknown extension promises nothing.

@@ -5,6 +5,7 @@
 
 #include "model/text/words.hpp"
 #include "sim/io/files.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -30,6 +31,8 @@ std::string extension_of(const std::string& path) {
 
 }  // namespace
 
+bool names_a_page(const std::string& path) { return contains(names("html", "htm"), extension_of(path)); }
+
 void check_output_name(const std::string& path, FileFormat format, const Location& at) {
   const std::string_view usual = enum_name(format);
   if (path == "-") {
@@ -39,11 +42,12 @@ void check_output_name(const std::string& path, FileFormat format, const Locatio
   }
   const std::string extension = extension_of(path);
   if (extension == usual || (format == FileFormat::yaml && extension == "yml")) return;
+  if (format == FileFormat::html && names_a_page(path)) return;
   if (std::ranges::find(known_extensions, extension) == known_extensions.end()) return;
   throw InputError(
       at,
       fmt::format("this writes a .{0} file, not .{1}; end the name in .{0}{2}", usual, extension,
-                  format == FileFormat::png ? "" : fmt::format(" or .{}.gz", usual)));
+                  format >= FileFormat::png ? "" : fmt::format(" or .{}.gz", usual)));
 }
 
 }  // namespace stepcast

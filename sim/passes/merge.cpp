@@ -1,3 +1,4 @@
+#include <ranges>
 #include <algorithm>
 
 #include "sim/passes/passes.hpp"
@@ -53,11 +54,21 @@ Evidence fuse(Rewriter& rewriter, const Framework& framework) {
   if (evidence.obstacle) return evidence;
 
   if (framework.after_fusing) framework.after_fusing(rewriter, framework, evidence);
+  rewriter.commit();
 
-  // Compiled code still calls each kernel and each GEMM from the framework.
-  for (Command& command : rewriter.program().cycle) {
-    if (!is_launch(command) || command.phase == Phase::optimizer) continue;
-    command.dispatch = command.dispatch * framework.compiled_dispatch_share;
+  // Compiled code still calls each kernel and each GEMM from the framework, but runs none of the
+  // job's own Python between them.
+  auto compiled = rewriter.program().cycle | std::views::filter([](const Command& command) {
+                    return is_launch(command) && command.phase != Phase::optimizer;
+                  });
+  const Seconds most = to_seconds(framework.usual_launch) * framework.constants.compiled_dispatch_limit *
+                       real(std::ranges::distance(compiled));
+  const Seconds all = to_seconds(sum_of(compiled, &Command::dispatch));
+  const double share = most.value > 0 && all > most
+                           ? std::min(framework.compiled_dispatch_share, most / all)
+                           : framework.compiled_dispatch_share;
+  for (Command& command : compiled) {
+    command.dispatch = command.dispatch * share;
     command.dispatch_uncertainty += framework.compiled_uncertainty;
   }
   return evidence;

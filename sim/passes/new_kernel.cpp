@@ -18,6 +18,10 @@ Command new_kernel(const Command& beside, const NewKernel& kernel, Launch launch
                   .count = beside.count,
                   .observed = Observed{.call = framework.usual_launch, .gap = framework.usual_gap},
                   .dispatch_uncertainty = {0.3}};
+  // A pass may add thousands of a few kinds.
+  thread_local std::map<std::string_view, const AtenOperator*> rows;
+  const auto [row, is_new] = rows.try_emplace(kernel.op);
+  if (is_new) row->second = &aten_operator(kernel.op);
   const Origin place = program.origin_of(beside);
   give_origin(program, command,
               {.op = kernel.op,
@@ -29,7 +33,7 @@ Command new_kernel(const Command& beside, const NewKernel& kernel, Launch launch
                .maker = place.maker,
                .moment = place.moment,
                .is_recomputed = place.is_recomputed,
-               .aten = &aten_operator(kernel.op),
+               .aten = row->second,
                .family = kernel.family,
                .from_shapes = true,
                .grows_with_batch = kernel.grows_with_batch});

@@ -1,13 +1,9 @@
 #include "sim/session/advice.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/workload/throughput.hpp"
-#include "sim/lower.hpp"
 #include "sim/session/memory_fit.hpp"
-#include "sim/session/workload_job.hpp"
 
 namespace stepcast {
 namespace {
@@ -32,7 +28,8 @@ Advice advice_on(const Remedy& remedy, const Combination& best, Combinations& co
   const Combination rest = without(with(best, remedy), remedy);
   if (combinations.gain(remedy, {}) >= least_gain) {
     advice.worth = Worth::pays;
-  } else if (best.contains(&remedy) || combinations.gain(remedy, rest) >= least_gain) {
+  } else if (best.contains(&remedy) ||
+             (combinations.may_pay(remedy) && combinations.gain(remedy, rest) >= least_gain)) {
     advice.worth = Worth::pays_together;
     advice.partners = partners_of(remedy, rest, combinations);
   } else {
@@ -40,24 +37,38 @@ Advice advice_on(const Remedy& remedy, const Combination& best, Combinations& co
         combinations.effect(remedy, {}).applies() ? Worth::buys_nothing : Worth::cannot_apply;
   }
 
-  const StepRange after = combinations.range(with(advice.partners, remedy));
   advice.effect = combinations.effect(remedy, advice.partners);
+  const StepRange after =
+      combinations.range(advice.effect.applies() ? with(advice.partners, remedy) : advice.partners);
   advice.saving = saving_between(combinations.range(advice.partners), after);
   advice.step = after.step;
+  advice.memory = combinations.memory(with(advice.partners, remedy));
   if (best.contains(&remedy))
     advice.adds_to_best =
-        combinations.range(without(best, remedy)).step - combinations.range(best).step;
+        combinations.step(without(best, remedy)) - combinations.step(best);
   return advice;
 }
 
 }  // namespace
 
 Plan advise(const Subject& subject, const Choices& choices, const SearchProgress& progress) {
-  Plan plan{.as_given = subject.forecast(choices)};
-  Combinations combinations(subject, choices, plan.as_given, progress);
+  Plan plan{.given = choices, .as_given = subject.forecast(choices), .base = choices};
+  if (!fits(plan.as_given)) plan.ways_to_fit = ways_to_fit(subject, choices, plan.as_given);
+  std::optional<Forecast> fitted;
+  if (!plan.ways_to_fit.empty()) {
+    plan.base = plan.ways_to_fit.front().choices;
+    fitted = subject.forecast(plan.base);
+  }
+  const Forecast& base = fitted ? *fitted : plan.as_given;
+  plan.base_step = base.prediction.breakdown.step;
+  plan.base_memory = needed_memory(base);
+  plan.fits = fits(base);
+  if (!fitted && plan.fits) plan.settings = better_settings(subject, choices, base);
+
+  Combinations combinations(subject, plan.base, base, progress);
   plan.best = combinations.best();
   plan.best_step = combinations.range(plan.best);
-  plan.best_saving = saving_between(range_of(plan.as_given), plan.best_step);
+  plan.best_saving = saving_between(range_of(base), plan.best_step);
 
   for (const Remedy* remedy : combinations.candidates()) {
     plan.advice.push_back(advice_on(*remedy, plan.best, combinations));
@@ -72,33 +83,6 @@ Plan advise(const Subject& subject, const Choices& choices, const SearchProgress
 std::vector<std::string> notes_on(const Workload& workload) {
   std::vector<std::string> notes = workload.notes;
   if (workload.has_tokens()) notes.emplace_back(whose_kernels(workload));
-  return notes;
-}
-
-std::vector<std::string> training_notes(const Forecast& forecast) {
-  if (!forecast.workload) return {};
-  const Workload& workload = *forecast.workload;
-  const Machine& machine = forecast.machine;
-  std::vector<std::string> notes = notes_on(workload);
-  if (!workload.experiment && !fits(forecast))
-    notes.push_back(describe(fit_in_memory(workload, machine)));
-
-  const auto suggest = [&](std::string_view setting, const Workload& changed) {
-    if (changed == workload) return;
-    const Seconds before = forecast_of(workload, machine).prediction.breakdown.step;
-    const Forecast after = forecast_of(changed, machine);
-    const Seconds saving = before - after.prediction.breakdown.step;
-    if (saving / before < least_gain.value || !fits(after)) return;
-    notes.push_back(fmt::format("--set {} saves {}, and fits in {}.", setting, to_text(saving),
-                                to_text(after.prediction.peak_memory)));
-  };
-  Workload fused = workload;
-  fused.kernels.attention = AttentionKernel::fused;
-  suggest("kernels.attention=fused", fused);
-  Workload kept = workload;
-  kept.recompute = false;
-  if (kept.pytorch) kept.pytorch->is_selective = false;
-  suggest("recompute=false", kept);
   return notes;
 }
 

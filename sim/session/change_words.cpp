@@ -56,6 +56,7 @@ bool is_inside_pattern(const std::string& before, std::string_view after) {
 
 // People know a change by its name in PyTorch, such as "compile" or "autocast".
 std::string_view as_known(std::string_view name) {
+  if (name == "compile") return enum_name(Change::fuse);
   const auto mentions_it = [&](const Remedy& remedy) {
     return name.size() > 4 && remedy.code.find(name) != std::string_view::npos;
   };

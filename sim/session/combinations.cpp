@@ -34,27 +34,48 @@ Combination without(Combination combination, const Remedy& remedy) {
   return combination;
 }
 
+namespace {
+
+// Whether the input is of a kind that the remedy is for.
+bool suits(const Remedy& remedy, const Forecast& job) {
+  const std::optional<Workload>& workload = job.workload;
+  if (!job.trains && remedy.inference_code.empty()) return false;
+  switch (remedy.change) {
+    case Change::fused_attention:
+    case Change::recompute: return !workload || workload->has_tokens();
+    // For a workload, these two are one option.
+    case Change::multi_tensor: return !workload || !workload->pytorch;
+    case Change::fused_optimizer:
+    case Change::fused_loss:
+    case Change::pad:
+    case Change::channels_last: return !job.is_of_own_kernels();
+    default: return remedy.word != "precision=fp8" || !job.is_of_own_kernels();
+  }
+}
+
+}  // namespace
+
 Combinations::Combinations(const Subject& subject, Choices given, const Forecast& as_given,
                            SearchProgress progress)
     : subject_(subject),
       given_(std::move(given)),
-
       progress_(std::move(progress)),
       is_workload_(as_given.workload.has_value()),
       did_fit_(fits(as_given)) {
-  outcomes_[{}] = {range_of(as_given), as_given.effects};
+  outcomes_[{}] = {range_of(as_given), needed_memory(as_given), as_given.effects};
   const DType precision = as_given.workload ? as_given.workload->gemm_dtype()
                                             : given_.changes.precision.value_or(DType::fp32);
   for (const Remedy& remedy : remedies()) {
     const Changes changes = with_remedies(given_, {&remedy}).changes;
-    const bool goes_back = remedy.change == Change::precision &&
-                           size_of(changes.precision.value_or(precision)) > size_of(precision);
+    const bool is_precision = remedy.change == Change::precision;
+    const bool goes_back =
+        is_precision && size_of(changes.precision.value_or(precision)) > size_of(precision);
     // bf16 is as fast as fp16, and needs no loss scaling.
-    const bool is_needless = remedy.change == Change::precision &&
-                             changes.precision == DType::fp16 &&
-                             as_given.machine.gpu.bf16_rate.value > 0;
-    const bool is_for_pytorch = !is_option(remedy.change) && as_given.is_of_own_kernels();
-    if (changes != given_.changes && !goes_back && !is_needless && !is_for_pytorch)
+    const bool is_needless =
+        is_precision && changes.precision == DType::fp16 && as_given.machine.gpu.bf16_rate.value > 0;
+    const bool undoes_given = remedy.change == Change::recompute && given_.changes.recompute;
+    if (changes != given_.changes && !goes_back && !is_needless && !undoes_given &&
+        suits(remedy, as_given))
       candidates_.insert(&remedy);
   }
 }
@@ -63,28 +84,56 @@ const Combinations::Outcome& Combinations::outcome(const Combination& combinatio
   if (const auto known = outcomes_.find(combination); known != outcomes_.end())
     return known->second;
   if (progress_) progress_(outcomes_.size());
-  Forecast forecast = subject_.forecast(with_remedies(given_, combination));
+  const Choices choices = with_remedies(given_, combination);
+  std::optional<Forecast> rough = subject_.rough_forecast(choices);
+  const bool is_rough = rough.has_value();
+  Forecast forecast = rough ? *std::move(rough) : subject_.forecast(choices);
   if (did_fit_ && !fits(forecast)) {
     for (Effect& effect : forecast.effects) effect.evidence = {.obstacle = Obstacle::out_of_memory};
-    return outcomes_[combination] = {outcomes_.at({}).range, std::move(forecast.effects)};
+    return outcomes_[combination] = {outcomes_.at({}).range, needed_memory(forecast), std::move(forecast.effects)};
   }
-  return outcomes_[combination] = {range_of(forecast), std::move(forecast.effects)};
+  return outcomes_[combination] = {range_of(forecast), needed_memory(forecast), std::move(forecast.effects), is_rough};
 }
 
-const StepRange& Combinations::range(const Combination& combination) {
-  // A workload's option that changes nothing alone changes nothing beside others either. What needs
-  // the Tensor Cores may apply only at another precision.
+StepRange Combinations::range(const Combination& combination) {
+  const Combination applying = applied(combination);
+  if (outcome(applying).is_rough) {
+    outcomes_[applying].range = range_of(subject_.forecast(with_remedies(given_, applying)));
+    outcomes_[applying].is_rough = false;
+  }
+  return outcome(applying).range;
+}
+
+// A workload's option that changes nothing alone changes nothing beside others either. Nor does a
+// trace gain an optimizer, a loss or a type to change.
+bool Combinations::never_applies(const Remedy& remedy) {
+  constexpr std::array of_model{Change::precision, Change::fused_attention, Change::fused_loss,
+                                Change::fused_optimizer, Change::recompute};
+  if (is_workload_ ? !is_option(remedy.change) : !contains(of_model, remedy.change)) return false;
+  const std::optional<Obstacle> obstacle = effect(remedy, {}).evidence.obstacle;
+  return obstacle && obstacle != Obstacle::out_of_memory;
+}
+
+// Recomputation trades time for memory, so no combination is the faster for it.
+bool Combinations::may_pay(const Remedy& remedy) {
+  return remedy.word != "recompute" && !never_applies(remedy);
+}
+
+// Without the members that change nothing, so that combinations share their forecasts. What needs
+// the Tensor Cores may apply only at another precision.
+Combination Combinations::applied(const Combination& combination) {
   Combination applying = combination;
-  Combination precision = combination;
+  std::erase_if(applying, [&](const Remedy* remedy) { return never_applies(*remedy); });
+  Combination precision = applying;
   std::erase_if(precision, [&](const Remedy* remedy) {
     return remedy->change != Change::precision ||
-           outcome({remedy}).range.step >= outcome({}).range.step;
+           std::abs(outcome({remedy}).range.step / outcome({}).range.step - 1) < 1e-6;
   });
   std::erase_if(applying, [&](const Remedy* remedy) {
-    return is_option(remedy->change) ? is_workload_ && !effect(*remedy, {}).applies()
-                                     : !effect(*remedy, precision).applies();
+    return !is_option(remedy->change) && !effect(*remedy, {}).applies() &&
+           !effect(*remedy, precision).applies();
   });
-  return outcome(applying).range;
+  return applying;
 }
 
 Effect Combinations::effect(const Remedy& remedy, const Combination& others) {
@@ -95,12 +144,12 @@ Effect Combinations::effect(const Remedy& remedy, const Combination& others) {
 }
 
 Share Combinations::gain(const Remedy& remedy, const Combination& others) {
-  return {1 - range(with(others, remedy)).step / range(others).step};
+  return {1 - step(with(others, remedy)) / step(others)};
 }
 
 // Each member is charged the least gain, so the score falls only with one that earns its place.
 Seconds Combinations::score(const Combination& combination) {
-  return range(combination).step / std::pow(1 - least_gain.value, real(combination.size()));
+  return step(combination) / std::pow(1 - least_gain.value, real(combination.size()));
 }
 
 // Adds or drops one remedy at a time, while that lowers the score. Where either of two would do,
@@ -109,6 +158,7 @@ Combination Combinations::improved(Combination combination) {
   for (bool has_moved = true; has_moved;) {
     has_moved = false;
     for (const Remedy* remedy : std::views::reverse(candidates_)) {
+      if (!may_pay(*remedy)) continue;
       Combination next =
           combination.contains(remedy) ? without(combination, *remedy) : with(combination, *remedy);
       if (score(next) >= score(combination)) continue;
@@ -126,10 +176,15 @@ Combination Combinations::best() {
   Combination everything;
   Combination single;
   for (const Remedy* remedy : candidates_) {
+    if (!may_pay(*remedy)) continue;
     everything = with(std::move(everything), *remedy);
     if (score({remedy}) < score(single)) single = {remedy};
   }
-  const Combination found = improved(everything);
+  // Most often, those that change nothing alone add nothing together either.
+  Combination telling = everything;
+  std::erase_if(telling, [&](const Remedy* remedy) { return std::abs(gain(*remedy, {}).value) < least_gain.value; });
+  const bool is_as_fast = step(telling) * (1 - least_gain.value) < step(everything);
+  const Combination found = improved(is_as_fast ? telling : everything);
   return score(found) <= score(single) ? found : improved(single);
 }
 

@@ -37,8 +37,14 @@ class Combinations {
   // The remedies that the given changes leave to try.
   const Combination& candidates() const { return candidates_; }
 
-  const StepRange& range(const Combination& combination);
+  Seconds step(const Combination& combination) { return outcome(applied(combination)).range.step; }
+  Bytes memory(const Combination& combination) { return outcome(applied(combination)).memory; }
+  // Takes a whole forecast, where the search has made a rough one.
+  StepRange range(const Combination& combination);
   Effect effect(const Remedy& remedy, const Combination& others);
+
+  // In some combination or other.
+  bool may_pay(const Remedy& remedy);
 
   // What adding the remedy to the others takes off their step, as a share of it.
   Share gain(const Remedy& remedy, const Combination& others);
@@ -50,10 +56,14 @@ class Combinations {
   // A trace's whole forecast is too large to keep dozens of.
   struct Outcome {
     StepRange range;
+    Bytes memory;
     std::vector<Effect> effects;
+    bool is_rough = false;
   };
 
   const Outcome& outcome(const Combination& combination);
+  Combination applied(const Combination& combination);
+  bool never_applies(const Remedy& remedy);
   Seconds score(const Combination& combination);
   Combination improved(Combination combination);
 

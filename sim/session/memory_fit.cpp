@@ -128,10 +128,12 @@ std::string what_fits(const MemoryFit& fit) {
 
 }  // namespace
 
+Bytes needed_memory(const Forecast& forecast) {
+  return forecast.allocator ? forecast.allocator->reserved : forecast.prediction.peak_memory;
+}
+
 bool fits(const Forecast& forecast) {
-  const Bytes peak =
-      forecast.allocator ? forecast.allocator->reserved : forecast.prediction.peak_memory;
-  return peak <= usable_memory(forecast.machine.gpu);
+  return needed_memory(forecast) <= usable_memory(forecast.machine.gpu);
 }
 
 Bytes usable_memory(const Gpu& gpu) {

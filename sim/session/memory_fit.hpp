@@ -18,6 +18,9 @@ inline bool fits_in(const Gpu& gpu, const Prediction& prediction) {
   return prediction.peak_memory <= usable_memory(gpu);
 }
 
+// What must fit: in PyTorch, what its allocator reserves. Zero where it is not known.
+Bytes needed_memory(const Forecast& forecast);
+
 // True where its memory is not known.
 bool fits(const Forecast& forecast);
 

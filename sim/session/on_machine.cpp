@@ -33,7 +33,8 @@ Host with_faster_cpu(Host host, double factor) {
 }
 
 std::optional<Effect> refusal_of(DType precision, const Gpu& gpu) {
-  if (precision == DType::fp32 || tensor_rate(precision, gpu).value > 0)
+  const FlopRate rate = precision == DType::fp8 ? gpu.fp8_rate : tensor_rate(precision, gpu);
+  if (precision == DType::fp32 || rate.value > 0)
     return std::nullopt;
   return Effect{
       Change::precision,

@@ -16,6 +16,7 @@ struct Remedy {
   std::string_view code;            // in PyTorch, for a job that trains
   std::string_view inference_code;  // for one that only runs forward
   std::string_view alters;          // what the job then does differently
+  bool saves_memory = false;
 };
 
 // Those that disturb a job least come first.

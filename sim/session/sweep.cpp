@@ -71,7 +71,7 @@ SweepRow forecast_row(const Subject& subject, const Choices& choices, bool advis
 
   const Plan plan = advise(subject, choices);
   SweepRow row = row_of(plan.as_given, choices.changes);
-  if (!plan.best.empty()) row.advice = plan.advice.front();
+  if (!plan.best.empty() && plan.base == choices) row.advice = plan.advice.front();
   return row;
 }
 

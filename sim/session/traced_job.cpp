@@ -273,6 +273,14 @@ Forecast TracedJob::forecast(const Choices& choices) const {
   return forecast;
 }
 
+std::optional<Forecast> TracedJob::rough_forecast(const Choices& choices) const {
+  ChangedJob after = changed(choices);
+  Forecast forecast{.machine = std::move(after.machine), .effects = std::move(after.effects)};
+  forecast.prediction.breakdown.step = steady_step_time(after.program, after.retiming.timings);
+  if (after.memory) forecast.allocator = {after.memory->peak(), after.memory->reserved};
+  return forecast;
+}
+
 std::string TracedJob::summary() const {
   const TracedStep& first = sample_.steps.front();
   const std::string recorded = counted(std::ssize(steps_.steps), "step");

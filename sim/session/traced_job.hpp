@@ -22,6 +22,7 @@ class TracedJob : public Subject {
   void add_note(std::string note) { notes_.push_back(std::move(note)); }
 
   Forecast forecast(const Choices& choices) const override;
+  std::optional<Forecast> rough_forecast(const Choices& choices) const override;
 
   std::string summary() const override;
   std::vector<std::string> notes() const override { return notes_; }

@@ -54,8 +54,8 @@ TEST_CASE("advise says what the model leaves out, whether it fits, and what savi
                  ContainsSubstring("stepcast's own kernels"));
   CHECK_THAT(
       on_gpt2("advise", {"--set", "recompute=true", "--set", "kernels.attention=materialised"}).out,
-      ContainsSubstring("--set recompute=false saves") &&
-          ContainsSubstring("--set kernels.attention=fused saves"));
+      ContainsSubstring("1. fused-attention") && ContainsSubstring("2. recompute=false") &&
+          ContainsSubstring("--set kernels.attention=fused"));
 }
 
 TEST_CASE("a sweep's rows have the rate and the memory that predict gives") {

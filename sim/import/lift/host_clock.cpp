@@ -16,6 +16,9 @@ constexpr Nanoseconds reach_in_preparing{3'000};
 // Python's own way from one operator to the next can take up to about this long.
 constexpr Nanoseconds long_stretch{2'000'000};
 
+// An operator with more launches is a library's loop, such as cuDNN's over time steps.
+constexpr int most_unlooped = 32;
+
 double tensors_in(const TracedOperands& operands) {
   double tensors = 0;
   for (const TracedOperand& operand : operands)
@@ -48,11 +51,17 @@ HostClock::HostClock(const Trace& trace, Interval window, std::span<const LaneId
     ++(scope.kind == Scope::Kind::python ? counts_.python_calls : counts_.ops);
     if (scope.operands != no_id) counts_.tensors += tensors_in(trace.operands[scope.operands]);
   }
+  ScopeId last_scope = no_id;
+  int in_scope = 0;
   for (const Event& call :
        starting_in(trace.timeline.events, window) | std::views::filter(is_ours)) {
     edges_.insert(edges_.end(), {call.start, call.end});
     in_pytorch.push_back(call);
-    if (call.kind == EventKind::launch_call) ++counts_.launches;
+    if (call.kind != EventKind::launch_call) continue;
+    const ScopeId scope = trace.facts[&call - trace.timeline.events.data()].scope;
+    in_scope = std::exchange(last_scope, scope) == scope ? in_scope + 1 : 1;
+    const bool is_of_operator = scope != no_id && trace.scopes[scope].kind == Scope::Kind::op;
+    ++(is_of_operator && in_scope > most_unlooped ? counts_.looped_launches : counts_.launches);
   }
   std::ranges::sort(edges_);
   sum_time_near_events();
@@ -90,6 +99,7 @@ void HostClock::take_profiler_out(Nanoseconds usual_launch, const PyTorchConstan
   const double slowness =
       std::clamp(to_seconds(usual_launch) / constants.reference_launch, 0.5, 1.5);
   const double in_launches = constants.overhead_per_launch * counts_.launches +
+                             constants.overhead_per_looped_launch * counts_.looped_launches +
                              constants.overhead_per_operator * counts_.ops +
                              constants.overhead_per_shape * counts_.tensors +
                              constants.overhead_per_python_call * counts_.python_calls;

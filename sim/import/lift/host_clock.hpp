@@ -53,6 +53,7 @@ class HostClock {
   struct Counts {
     Nanoseconds near_events;
     double launches{};
+    double looped_launches{};
     double ops{};
     double tensors{};  // whose shapes were recorded
     double python_calls{};

@@ -29,32 +29,27 @@ void pad_with_copies(Rewriter& rewriter, const Framework& framework) {
 }
 
 // Before its first layer, Transformers reads whether all() of the batch can do without a mask.
-// Returns the commands of that read.
-std::vector<const Command*> check_for_mask(const Program& program) {
-  std::vector<const Command*> check;
-  int reduced = no_id;
-  for (const Command& command : program.cycle) {
-    if (const auto* work = work_of<Attention>(command)) {
-      // nn.Transformer asks all() of a whole mask, and still does so when it is compiled.
-      const bool is_of_mask = reduced != no_id && program.tensors[reduced].shape ==
-                                                      Shape{work->sequence, work->sequence};
-      return is_of_mask ? std::vector<const Command*>() : check;
-    }
-    const Origin& origin = program.origin_of(command);
-    if (is_launch(command) && origin.op == "aten::all" && !launch_of(command).reads.empty())
-      reduced = launch_of(command).reads.front();
-    if (reduced != no_id && origin.op == "aten::_local_scalar_dense") check.push_back(&command);
+// nn.Transformer asks all() of a triangle that it makes, and does so when it is compiled too.
+// Returns the invocation of that read.
+std::optional<int> check_for_mask(const Program& program) {
+  std::optional<int> read;
+  bool has_asked = false;
+  for (const Origin& origin : program.origins) {
+    if (origin.family == KernelFamily::attention) return read;
+    if (origin.op.starts_with("aten::triu")) break;
+    has_asked = has_asked || origin.op == "aten::all";
+    if (has_asked && !read && origin.op == "aten::_local_scalar_dense") read = origin.invocation;
   }
-  return {};
+  return std::nullopt;
 }
 
 // Compiled code cannot branch on that, so it always passes a mask, and attention skips no tile.
 bool spell_out_mask(Rewriter& rewriter, const PyTorchConstants& constants) {
-  const std::vector<const Command*> check = check_for_mask(rewriter.program());
-  if (check.empty()) return false;
-  for (const Command* command : check) rewriter.erase(*command);
+  const std::optional<int> read = check_for_mask(rewriter.program());
+  if (!read) return false;
   bool is_changed = false;
   for (Command& command : flattened(rewriter.program().cycle)) {
+    if (rewriter.program().origin_of(command).invocation == read) rewriter.erase(command);
     const Attention* work = work_of<Attention>(command);
     if (work == nullptr || !work->causal) continue;
     Attention masked = *work;
@@ -72,6 +67,11 @@ bool spell_out_mask(Rewriter& rewriter, const PyTorchConstants& constants) {
 void add_compiler_effects(Rewriter& rewriter, const Framework& framework, Evidence& evidence) {
   pad_with_copies(rewriter, framework);
   evidence.spells_out_mask = spell_out_mask(rewriter, framework.constants);
+  evidence.may_split_attention =
+      !evidence.spells_out_mask &&
+      std::ranges::any_of(rewriter.program().origins, [](const Origin& origin) {
+        return origin.family == KernelFamily::attention && origin.source.starts_with("transformers/");
+      });
 }
 
 }  // namespace stepcast

@@ -168,6 +168,13 @@ Merges find_inductor_groups(const Program& program, const PyTorchConstants& cons
     Command fused = with_all_operands(group.launches, program);
     fused.name.replace(0, operator_of(fused.name).size(), compiled_operator);
     launch_of(fused).op.work = work_when_fused(group, program, constants);
+    const auto reduces = [&](const Command* command) {
+      const Origin& origin = program.origin_of(*command);
+      return origin.aten->has_batch_statistics || bare_name(origin.op) == "native_group_norm" ||
+             (command->phase == Phase::backward && origin.family != KernelFamily::pointwise);
+    };
+    if (std::ranges::any_of(group.launches, reduces))
+      launch_of(fused).speed /= constants.compiled_reduction_slowdown;
     found.merges.push_back({group.launches, std::move(fused), origin_when_fused(group, program)});
   }
   return found;

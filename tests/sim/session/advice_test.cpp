@@ -75,8 +75,8 @@ TEST_CASE("a change that another makes possible pays together with it") {
 
 TEST_CASE("the best combination has one precision, the faster") {
   const MadeUpJob job([](const Changes& c) {
-    return 100 - when(c.precision == Precision::tf32, 40) -
-           when(c.precision == Precision::bf16, 30);
+    return 100 - when(c.precision == DType::tf32, 40) -
+           when(c.precision == DType::bf16, 30);
   });
   CHECK(word_of(advise(job, {}).best) == "precision=tf32");
 }
@@ -93,7 +93,7 @@ TEST_CASE("the best combination is no worse than the best single change") {
 TEST_CASE("given changes are the starting point, and are not advised again") {
   const MadeUpJob job([](const Changes& c) {
     return c.batch *
-           (100 - when(c.fuse, 30) - when(c.graph, 10) - when(c.precision == Precision::bf16, 5));
+           (100 - when(c.fuse, 30) - when(c.graph, 10) - when(c.precision == DType::bf16, 5));
   });
   const Plan plan = advise(job, {{.batch = 2, .precision = DType::tf32, .fuse = true}});
   CHECK(in_ms(plan.as_given.prediction.breakdown.step) == near(140));
@@ -137,8 +137,8 @@ TEST_CASE("a saving's range pairs the forecasts' lows and their highs") {
 
 TEST_CASE("a precision that the other outdoes still pays, with its partner") {
   const MadeUpJob job([](const Changes& c) {
-    return 100 - when(c.graph, 10) - when(c.graph && c.precision == Precision::tf32, 30) -
-           when(c.graph && c.precision == Precision::bf16, 40);
+    return 100 - when(c.graph, 10) - when(c.graph && c.precision == DType::tf32, 30) -
+           when(c.graph && c.precision == DType::bf16, 40);
   });
   const Advice tf32 = on("precision=tf32", advise(job, {}));
   CHECK(tf32.worth == Worth::pays_together);

@@ -1,7 +1,8 @@
-#include "report/terminal/table.hpp"
+#include "report/table.hpp"
 
 #include <fmt/format.h>
 
+#include <span>
 #include <algorithm>
 
 namespace stepcast {
@@ -28,6 +29,14 @@ void Table::print() const {
     line.erase(line.find_last_not_of(' ') + 1);
     fmt::print("{}\n", line);
   }
+}
+
+Table table_of(std::vector<std::vector<std::string>> rows, char last_alignment) {
+  Table table('l' + std::string(rows.front().size() - 2, 'r') + last_alignment);
+  table.add({});
+  for (std::vector<std::string>& row : std::span(rows).subspan(1)) row.front().insert(0, "  ");
+  for (std::vector<std::string>& row : rows) table.add(std::move(row));
+  return table;
 }
 
 }  // namespace stepcast

@@ -1,0 +1,39 @@
+#include "report/memory_levels.hpp"
+
+#include <algorithm>
+
+namespace stepcast {
+namespace {
+
+// The plan knows the cycle's first step, so this takes the timeline's first run of that one.
+std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive,
+                                          const Timeline& timeline) {
+  const auto step = std::ranges::find_if(timeline.steps, [&](const Step& each) {
+    return each.number % timeline.steps_per_cycle == 0;
+  });
+  std::vector<MemoryLevelAt> levels;
+  if (step == timeline.steps.end()) return levels;
+  int peak = no_id;
+  for (const Event& event : timeline.events) {
+    if (event.kind != EventKind::kernel || event.step != step->number) continue;
+    const Seconds start = to_seconds(event.start - step->start);
+    if (!levels.empty()) levels.back().end = start;
+    if (event.count > 1 && (peak == no_id || alive[event.command] > alive[peak]))
+      peak = event.command;
+    // Folded passes are drawn at the peak of the one that stands for them.
+    const int command = event.is_fold() ? peak : event.command;
+    levels.push_back({start, to_seconds(event.end - step->start), alive[command], command});
+  }
+  return levels;
+}
+
+}  // namespace
+
+std::vector<MemoryLevelAt> memory_levels(const Forecast& forecast) {
+  if (!forecast.workload && forecast.activations.empty()) return {};
+  return levels_of(
+      forecast.is_of_own_kernels() ? plan_memory(forecast.program).alive : forecast.activations,
+      forecast.prediction.timeline);
+}
+
+}  // namespace stepcast
