@@ -30,6 +30,7 @@ void encode(std::span<const float> values, DType dtype, std::byte* bytes) {
     case DType::bf16: encode_as<__nv_bfloat16>(values, bytes); break;
     case DType::fp16: encode_as<__half>(values, bytes); break;
     case DType::fp8: encode_as<__nv_fp8_e4m3>(values, bytes); break;
+    case DType::e5m2: encode_as<__nv_fp8_e5m2>(values, bytes); break;
     case DType::int32: encode_as<std::int32_t>(values, bytes); break;
     default: encode_as<float>(values, bytes);
   }
@@ -40,6 +41,7 @@ std::vector<float> decode(std::span<const std::byte> bytes, DType dtype) {
     case DType::bf16: return decode_as<__nv_bfloat16>(bytes);
     case DType::fp16: return decode_as<__half>(bytes);
     case DType::fp8: return decode_as<__nv_fp8_e4m3>(bytes);
+    case DType::e5m2: return decode_as<__nv_fp8_e5m2>(bytes);
     case DType::int32: return decode_as<std::int32_t>(bytes);
     default: return decode_as<float>(bytes);
   }

@@ -41,6 +41,7 @@ std::vector<Chunk> chunks_of(const Clip& work) {
 bool has_kernel(const Op& op) {
   const auto* attention = op.work.get_if<Attention>();
   if (op.dtype == DType::fp64) return false;
+  if (op.work.is<Fp8Transpose>()) return true;
   if (attention == nullptr) return op.dtype != DType::fp16 && op.dtype != DType::fp8;
   return op.dtype == DType::bf16 && has_tiled_head(*attention);
 }

@@ -50,8 +50,9 @@ def rotated(heads: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 
 
 class Gpt2Block(nn.Module):
-    def __init__(self, config: dict[str, Any]) -> None:
+    def __init__(self, config: dict[str, Any], gelu: str) -> None:
         super().__init__()
+        self.gelu = gelu
         width, self.heads = config["n_embd"], config["n_head"]
         self.first_norm, self.second_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.qkv, self.output = nn.Linear(width, 3 * width), nn.Linear(width, width)
@@ -62,7 +63,7 @@ class Gpt2Block(nn.Module):
         q, k, v = (each.unflatten(-1, (self.heads, -1)).transpose(1, 2) for each in qkv)
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
         x = x + self.output(mixed.transpose(1, 2).flatten(2))
-        return x + self.down(functional.gelu(self.up(self.second_norm(x))))
+        return x + self.down(functional.gelu(self.up(self.second_norm(x)), approximate=self.gelu))
 
 
 class LlamaBlock(nn.Module):
@@ -116,7 +117,8 @@ class Decoder(nn.Module):
         if self.is_gpt2:
             self.tokens.weight = self.head.weight
             self.places = nn.Parameter(0.02 * torch.randn(sequence, width))
-            self.blocks = nn.ModuleList(Gpt2Block(config) for _ in range(config["n_layer"]))
+            gelu = settings.get("gelu", "none")
+            self.blocks = nn.ModuleList(Gpt2Block(config, gelu) for _ in range(config["n_layer"]))
             return
         linear = Fp8Linear if settings.get("precision") == "fp8" else nn.Linear
         layers = range(config["num_hidden_layers"])

@@ -2,6 +2,8 @@
 // first weights, each step's batches, and the losses. Each file holds raw fp32 values.
 //
 //   stepcast-training-log FOLDER STEPS WORKLOAD [KEY=VALUE...]
+//
+// With - for the folder, it only prints the losses.
 
 #include <fmt/format.h>
 
@@ -40,6 +42,13 @@ void log_training(const std::filesystem::path& folder, int steps, const Scenario
       lower_unrolled(scenario.workload);  // a program from a file is never executed
   Executor executor(program, scenario.workload.seed, open_device());
   const Tensors& tensors = executor.tensors();
+  if (folder == "-") {
+    for (int i = 0; i < steps; ++i) {
+      executor.run_step();
+      fmt::print("{}\n", tensors.read(step.loss).front());
+    }
+    return;
+  }
   for (std::size_t i = 0; i < step.trainables.size(); ++i)
     save(folder / fmt::format("weights.{}", i), tensors.read(step.trainables[i].weights));
 

@@ -1,5 +1,6 @@
 #include "model/fused.hpp"
 
+#include <bit>
 #include <algorithm>
 
 #include "model/launch_shapes.hpp"
@@ -18,6 +19,7 @@ std::optional<Signature> signature(const Elementwise& work) {
   for (const auto alone : {cast, widen, accumulate, increment, flag_nan}) {
     if (work.function == alone) return {};
   }
+  if (quantises(work.function)) return Signature{{matrix, scale}, {narrow}};
   return Signature{std::vector(inputs_of(work.function), matrix), {matrix}};
 }
 
@@ -139,6 +141,10 @@ RowLayout layout_of(const Fused& work, DType dtype) {
       std::min(static_cast<int>(divide_up(work.columns, std::int64_t{per_thread} * warp_threads)) *
                    warp_threads,
                largest_team);
+  // Several short rows share a warp, as when each head of attention has its own norm.
+  if (work.columns <= longest_shared_row && layout.pack > 1)
+    layout.team = static_cast<int>(std::max<std::uint64_t>(
+        4, std::bit_ceil(static_cast<std::uint64_t>(divide_up(work.columns, std::int64_t{sums ? 8 : 16})))));
   layout.packs = static_cast<int>(divide_up(work.columns, std::int64_t{layout.team} * layout.pack));
   layout.teams = std::max(1, block / layout.team);
   return layout;

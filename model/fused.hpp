@@ -18,6 +18,8 @@ enum class Operand {
   statistic,  // an fp32 for each row
   label,      // an int32 for each row
   total,      // one fp32
+  narrow,     // a matrix in fp8 or e5m2
+  scale,      // of such a matrix
 };
 
 struct Signature {
@@ -39,6 +41,9 @@ std::vector<Operand> operands_of(const Fused& work);
 // Longer rows do not fit a block's registers: alone, and beside sums down their columns.
 constexpr std::int64_t longest_fused_row = 16'384;
 constexpr std::int64_t longest_summed_row = 8192;
+
+// Up to here, a row takes only a part of a warp.
+constexpr std::int64_t longest_shared_row = 128;
 
 // A block that sums along its row loads nothing meanwhile. So it first brings a later block's row
 // into L2: far enough ahead to cover HBM's latency, and near enough to be still there.

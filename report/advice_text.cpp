@@ -98,7 +98,7 @@ Table alternatives_table(const char* title, const std::vector<Alternative>& alte
   for (const Alternative& each : alternatives) {
     table.add({"  " + flags_beyond(plan.given, each.choices),
                signed_percent({plan.as_given.prediction.breakdown.step / each.time() - 1}),
-               to_text(each.step.step), memory_cell(each.memory)});
+               to_text(each.step), memory_cell(each.memory)});
   }
   return table;
 }
@@ -219,7 +219,7 @@ std::string others_line(Worth worth, const Plan& plan) {
 Json json_of(const Plan& plan) {
   const auto of_alternative = [&](const Alternative& each) {
     return Json{{"flags", flags_beyond(plan.given, each.choices)},
-                {"step_us", each.step.step},
+                {"step_us", each.step},
                 {"batch_factor", each.samples},
                 {"needed_bytes", each.memory}};
   };

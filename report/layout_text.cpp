@@ -116,7 +116,7 @@ std::string torchtitan_flags(const PlannedLayout& layout, const Machine& machine
   }
   flags.add("activation_checkpoint.mode", enum_name(recompute_of(workload)));
   if (model.is_selective) flags.add("activation_checkpoint.selective_ac_option", "op");
-  if (model.uses_fp8) flags.add("model.converters", "quantize.linear.float8");
+  if (layout.workload.precision == Precision::fp8) flags.add("model.converters", "quantize.linear.float8");
   flags.add_if(workload.kernels.fuse != Fusion::off, "compile.enable");
   return flags.text();
 }
@@ -153,7 +153,7 @@ std::string megatron_flags(const PlannedLayout& layout, const Machine& machine) 
                        ? groups_of(parallel, machine.gpus, cluster_of(machine).gpus_per_node)
                              .of_dense.replicas.ranks
                        : 1);
-  if (model.uses_fp8) flags.add("fp8-format", "hybrid");
+  if (layout.workload.precision == Precision::fp8) flags.add("fp8-format", "hybrid");
   flags.add_if(parallel.overlap, "overlap-grad-reduce");
   if (workload.recompute)
     flags.add("recompute-granularity",

@@ -26,6 +26,7 @@ cudaDataType_t data_type_of(DType dtype) {
     case DType::bf16: return CUDA_R_16BF;
     case DType::fp16: return CUDA_R_16F;
     case DType::fp8: return CUDA_R_8F_E4M3;
+    case DType::e5m2: return CUDA_R_8F_E5M2;
     default: return CUDA_R_32F;
   }
 }
@@ -83,8 +84,9 @@ Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
     : cublas_(cublas),
       has_bias_(gemm.bias),
       adds_(gemm.adds),
+      has_scales_(gemm.scales != Gemm::Scales::none),
       description_(describe_gemm(gemm, dtype)),
-      a_(layout_of(gemm.m, gemm.k, gemm.transpose_a, gemm.batch, dtype)),
+      a_(layout_of(gemm.m, gemm.k, gemm.transpose_a, gemm.batch, gemm.scales == Gemm::Scales::a_is_gradient ? DType::e5m2 : dtype)),
       b_(layout_of(gemm.k, gemm.n, gemm.transpose_b, gemm.batch, dtype)),
       c_(layout_of(gemm.m, gemm.n, false, gemm.batch, gemm.result_dtype(dtype))) {
   cublasLtMatmulPreferenceOpaque_t preference{};
@@ -106,6 +108,11 @@ Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
 
 void Matmul::launch(const KernelCall& call, void* workspace) const {
   if (has_bias_) set(description_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.reads[2]);
+  if (has_scales_) {
+    const std::size_t first = has_bias_ ? 3 : 2;
+    set(description_.get(), CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, call.reads[first]);
+    set(description_.get(), CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, call.reads[first + 1]);
+  }
   const float one = 1;
   const float of_addend = adds_ ? 1 : 0;
   const void* addend = adds_ ? call.reads.back() : call.writes[0];

@@ -30,6 +30,7 @@ class Matmul {
   cublasLtHandle_t cublas_;
   bool has_bias_;
   bool adds_;
+  bool has_scales_;
   CublasOwner<cublasLtMatmulDesc_t> description_;
   CublasOwner<cublasLtMatrixLayout_t> a_;
   CublasOwner<cublasLtMatrixLayout_t> b_;

@@ -144,6 +144,20 @@ __device__ Values store(const Row& row, T* matrix, const Values& values) {
   return widen(stored);
 }
 
+// A thread's part of a row in fp8. Such rows are whole packs.
+struct Narrow {
+  struct alignas((pack + 1) / 2 * 2) Pairs {
+    unsigned short of[(pack + 1) / 2];
+  } of[packs];
+};
+
+__device__ void store(const Row& row, unsigned char* matrix, const Narrow& values) {
+  for (int p = 0; p < packs; ++p) {
+    const int column = column_of(p * pack);
+    if (row.has(column)) *reinterpret_cast<Narrow::Pairs*>(matrix + row.start() + column) = values.of[p];
+  }
+}
+
 __device__ void store_scalar(const Row& row, float* of_rows, float value) {
   if (row.exists() && threadIdx.x == 0) of_rows[row.index] = value;
 }
@@ -163,18 +177,19 @@ __device__ float over_thread(const Row& row, const Values& values) {
   return result;
 }
 
-__shared__ float2 by_warp[2][teams][team / warp_size];
+__shared__ float2 by_warp[2][team > warp_size ? teams : 1][(team + warp_size - 1) / warp_size];
 
 // Combines two rows of values at once, and gives every thread of the team the results. Calls
 // alternate between two places in shared memory, which spares each a second barrier.
 template <class Combine>
 __device__ float2 along_row(Row& row, const Values& first, const Values& second) {
   const auto over_warp = [](float2 pair) {
-    return float2{warp_reduce<Combine>(pair.x), warp_reduce<Combine>(pair.y)};
+    constexpr int lanes = team < warp_size ? team : warp_size;
+    return float2{warp_reduce<Combine, lanes>(pair.x), warp_reduce<Combine, lanes>(pair.y)};
   };
   const float2 of_warp =
       over_warp({over_thread<Combine>(row, first), over_thread<Combine>(row, second)});
-  if constexpr (team == warp_size) return of_warp;
+  if constexpr (team <= warp_size) return of_warp;
 
   const int lane = threadIdx.x % warp_size;
   float2* warps = by_warp[row.turn ^= 1][threadIdx.y];

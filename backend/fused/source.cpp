@@ -16,10 +16,12 @@ using enum Operand;
 
 const char* stored_type(Operand operand) {
   if (operand == matrix || operand == vector) return "T";
+  if (operand == narrow) return "unsigned char";
   return operand == label ? "int" : "float";
 }
 
 const char* held_type(Operand operand) {
+  if (operand == narrow) return "Narrow";
   return operand == matrix || operand == vector ? "Values" : stored_type(operand);
 }
 
@@ -93,6 +95,10 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
       loads_ += fmt::format("    const Values v{0} = load_vector(m{0});\n", value);
       return;
     }
+    if (operand == scale) {
+      before_ += fmt::format("  const float v{0} = m{0}[1];\n", value);
+      return;
+    }
     const char* fetch = operand == matrix ? "fetch" : "fetch_scalar";
     before_ += fmt::format("  auto next{0} = {1}(row, m{0});\n", value, fetch);
     loads_ += fmt::format("    const auto v{0} = {1}(next{0});\n", value,
@@ -119,6 +125,7 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
           fmt::format("{}{} v{}{{}};\n", is_sum ? "  " : "    ", held_type(operand), value);
       if (std::ranges::count(work_.outputs, value) == 0) continue;
       if (operand == matrix) stores += fmt::format("    v{0} = store(row, m{0}, v{0});\n", value);
+      if (operand == narrow) stores += fmt::format("    store(row, m{0}, v{0});\n", value);
       if (operand == statistic)
         stores += fmt::format("    store_scalar(row, m{0}, v{0});\n", value);
       if (is_sum) add_sum(value);

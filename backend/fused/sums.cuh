@@ -77,7 +77,7 @@ __device__ void add_shares(float* shares, int sum, int column, float (&sums)[N])
     float of[N];
   };
   constexpr int in_flight = 3;
-  for (int first = threadIdx.x % warp_size; first < gridDim.x; first += in_flight * warp_size) {
+  for (int first = thread_in_block() % warp_size; first < gridDim.x; first += in_flight * warp_size) {
     Part parts[in_flight] = {};
 #pragma unroll
     for (int i = 0; i < in_flight; ++i) {
@@ -103,7 +103,7 @@ __device__ void finish_vector(float* shares, int sum, T* vector) {
   for (int at = first_pack_of_warp(sum); at < columns / pack; at += gridDim.x * block_warps) {
     float sums[pack] = {};
     add_shares(shares, sum, at * pack, sums);
-    if (threadIdx.x % warp_size == 0) reinterpret_cast<Pack*>(vector)[at] = narrow(sums);
+    if (thread_in_block() % warp_size == 0) reinterpret_cast<Pack*>(vector)[at] = narrow(sums);
   }
 }
 
@@ -111,7 +111,7 @@ __device__ void finish_total(float* shares, int sum, float* total) {
   if (first_pack_of_warp(sum) != 0) return;
   float sums[1] = {};
   add_shares(shares, sum, 0, sums);
-  if (threadIdx.x % warp_size == 0) *total = sums[0];
+  if (thread_in_block() % warp_size == 0) *total = sums[0];
 }
 
 }  // namespace stepcast

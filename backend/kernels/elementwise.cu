@@ -2,6 +2,8 @@
 
 #ifdef __CUDACC__
 
+#include <cuda_fp8.h>
+
 #include "backend/kernels/functions.cuh"
 #include "backend/kernels/kernels.hpp"
 #include "backend/kernels/pack.cuh"
@@ -29,6 +31,28 @@ void launch_on(const Elementwise& work, const KernelCall& call, const Inputs*...
       work.elements, call.write<T>(0), inputs...);
 }
 
+// An fp8 matrix is whole packs.
+template <class T, __nv_fp8_interpretation_t Kind>
+__global__ void quantise(std::int64_t elements, const T* __restrict__ x, const float* scale,
+                         __nv_fp8x2_storage_t* __restrict__ y) {
+  constexpr int pack = full_pack<T>;
+  const std::int64_t at = (std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x) * pack;
+  if (at >= elements) return;
+  const Floats<pack> values = load<pack>(x + at);
+  const float inverse = 1 / fp8_factor(scale[1], Kind == __NV_E5M2 ? largest_e5m2 : largest_fp8);
+  Pack<__nv_fp8x2_storage_t, pack / 2> pairs;
+  for (int i = 0; i < pack; i += 2)
+    pairs[i / 2] = __nv_cvt_float2_to_fp8x2({values[i] * inverse, values[i + 1] * inverse},
+                                            __NV_SATFINITE, Kind);
+  *reinterpret_cast<decltype(pairs)*>(y + at / 2) = pairs;
+}
+
+template <class T, __nv_fp8_interpretation_t Kind>
+void launch_quantise(const Elementwise& work, const KernelCall& call) {
+  quantise<T, Kind><<<blocks_for(work.elements, full_pack<T>), block_size, 0, call.stream>>>(
+      work.elements, call.read<T>(0), call.read<float>(1), call.write<__nv_fp8x2_storage_t>(0));
+}
+
 template <class T>
 void launch_as(const Elementwise& work, const KernelCall& call) {
   using enum Elementwise::Function;
@@ -48,6 +72,8 @@ void launch_as(const Elementwise& work, const KernelCall& call) {
     case cast: return launch_on<Cast, T>(work, call, call.read<float>(0));
     case widen: return launch_on<Cast, float>(work, call, first);
     case accumulate: return launch_on<Add, float>(work, call, call.read<float>(0), call.read<T>(1));
+    case to_fp8: return launch_quantise<T, __NV_E4M3>(work, call);
+    case to_e5m2: return launch_quantise<T, __NV_E5M2>(work, call);
     case increment: return launch_on<Increment, T>(work, call, first);
     case flag_nan: return launch_on<FlagNan, T>(work, call, first, call.read<T>(1));
   }
@@ -105,6 +131,11 @@ Matrices compute(const Elementwise& work, const Matrices& reads) {
     case accumulate: return {first + second};
     case cast:
     case widen: return {first};
+    case to_fp8:
+    case to_e5m2: {
+      const double largest = largest_fp8(work.function == to_e5m2);
+      return {(first / fp8_factor(second(0, 1), work.function == to_e5m2)).min(largest).max(-largest)};
+    }
     case increment: return {first + 1};
     case flag_nan: return {first.isFinite().select(second, 1)};
   }

@@ -16,9 +16,10 @@ struct Max {
   __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
 };
 
-template <class Combine>
+// Over each run of so many lanes.
+template <class Combine, int Lanes = warp_size>
 __device__ float warp_reduce(float value) {
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
     value = Combine{}(value, __shfl_xor_sync(~0U, value, distance));
   }
   return value;
@@ -83,6 +84,18 @@ struct Multiply {
 struct Add {
   __device__ float operator()(float a, float b) const { return a + b; }
 };
+
+// A cast to fp8 leaves room for values that are this many times the expected magnitude, and clips
+// any beyond. An expectation falls by no more than the decay in a step.
+constexpr float fp8_headroom = 4;
+constexpr float fp8_decay = 0.5F;
+constexpr float fp8_least_expected = 1e-20F;
+constexpr int largest_fp8 = 448;
+constexpr int largest_e5m2 = 57344;
+
+__device__ inline float fp8_factor(float expected, int largest) {
+  return expected * (fp8_headroom / largest);
+}
 
 struct Cast {
   __device__ float operator()(float x) const { return x; }

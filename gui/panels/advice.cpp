@@ -88,7 +88,7 @@ const Alternative* draw_ways_to_fit(const Plan& plan, bool can_apply) {
     if (button(flags.substr(flags.find(' ') + 1),
                {.is_enabled = can_apply, .width = ImGui::GetContentRegionAvail().x}))
       chosen = &each;
-    hint(fmt::format("{}: a step of {}, in {}.", flags, to_text(each.step.step), to_text(each.memory)));
+    hint(fmt::format("{}: a step of {}, in {}.", flags, to_text(each.step), to_text(each.memory)));
   }
   return chosen;
 }

@@ -36,6 +36,10 @@ StreamingKernel kernel_of(const Elementwise& work, const Op& op, const Gpu& /*gp
                                        {.dtype = result, .implementation = op.implementation});
   kernel.read = (size_of(first) + size_of(op.dtype) * (inputs_of(work.function) - 1)) * elements;
   kernel.written = size_of(result) * elements;
+  if (quantises(work.function)) {
+    kernel.read = size_of(op.dtype) * elements;
+    kernel.written = size_of(DType::fp8) * elements;
+  }
   if (work.function == accumulate) kernel.in_place = kernel.written;
   return kernel;
 }

@@ -24,6 +24,8 @@ struct Elementwise {
     multiply,            // a, b -> product
     widen,               // x -> y (fp32)
     accumulate,          // sum (fp32), x -> sum + x (fp32)
+    to_fp8,              // x, its scale as fp8_transpose.hpp describes -> y (fp8)
+    to_e5m2,             // likewise
   };
 
   Function function{};
@@ -31,6 +33,10 @@ struct Elementwise {
 
   bool operator==(const Elementwise&) const = default;
 };
+
+constexpr bool quantises(Elementwise::Function function) {
+  return function == Elementwise::Function::to_fp8 || function == Elementwise::Function::to_e5m2;
+}
 
 constexpr int inputs_of(Elementwise::Function function) {
   using enum Elementwise::Function;

@@ -72,7 +72,9 @@ StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu) {
   const auto is_matrix = [&](int value) { return operands[value] == Operand::matrix; };
   const double loads =
       real(std::count(operands.begin(), operands.begin() + work.inputs, Operand::matrix));
-  const double stores = real(std::ranges::count_if(work.outputs, is_matrix));
+  const auto is_narrow = [&](int value) { return operands[value] == Operand::narrow; };
+  const double stores = real(std::ranges::count_if(work.outputs, is_matrix)) +
+                        real(std::ranges::count_if(work.outputs, is_narrow)) / size_of(op.dtype).value;
 
   PartCode code{.instructions = (loads + stores) * 3.4};
   for (const Fused::Part& part : work.parts) {

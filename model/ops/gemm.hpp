@@ -6,9 +6,12 @@
 
 namespace stepcast {
 
-// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row. a, b, (bias), (addend) -> c
+// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row. 
+//   a, b, (bias), (a's scale, b's scale), (addend) -> c
 struct Gemm {
   enum class Epilogue { none, relu, gelu };
+  // In fp8 training, each operand has a scale, as fp8_transpose.hpp describes. A gradient is e5m2.
+  enum class Scales { none, forward, a_is_gradient };
 
   std::int64_t m{};
   std::int64_t n{};
@@ -20,6 +23,7 @@ struct Gemm {
   std::int64_t batch = 1;              // separate GEMMs, each operand's laid end to end
   bool adds = false;                   // to an addend[m,n], which may be C itself
   bool fp32_result = false;            // C and the addend are fp32, as accumulated gradients are
+  Scales scales = Scales::none;
 
   DType result_dtype(DType dtype) const {
     return fp32_result ? DType::fp32 : gemm_result_dtype(dtype);
@@ -32,7 +36,7 @@ constexpr auto schema_of(const Gemm& /*tag*/) {
                 Field{"transpose_a", &Gemm::transpose_a}, Field{"transpose_b", &Gemm::transpose_b},
                 Field{"bias", &Gemm::bias}, Field{"epilogue", &Gemm::epilogue},
                 Field{"batch", &Gemm::batch}, Field{"adds", &Gemm::adds},
-                Field{"fp32_result", &Gemm::fp32_result});
+                Field{"fp32_result", &Gemm::fp32_result}, Field{"scales", &Gemm::scales});
 }
 
 inline bool is_sound(const Gemm& work) {

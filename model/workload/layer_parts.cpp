@@ -5,6 +5,7 @@
 #include "model/ops/column_sum.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/row_wise.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 
@@ -38,33 +39,52 @@ Projection::Projection(StepBuilder& builder, std::string name, Trainable weight,
       bias_(bias),
       x_(x),
       y_(builder.activation(name_ + ".output", builder.step.tensors[weight.value].rows())) {
+  Gemm gemm{.m = builder.rows(),
+            .n = builder.width(y_),
+            .k = builder.width(x.buffer),
+            .transpose_b = true,
+            .bias = bias.has_value()};
   std::vector reads{x.buffer, weight.value};
   if (bias) reads.push_back(bias->value);
-  builder.emit(name_ + "/forward", Phase::forward,
-               Gemm{.m = builder.rows(),
-                    .n = builder.width(y_),
-                    .k = builder.width(x.buffer),
-                    .transpose_b = true,
-                    .bias = bias.has_value()},
-               std::move(reads), {y_});
+  if (builder.takes_fp8(gemm.k, gemm.n)) {
+    const Fp8Matrix input = builder.in_fp8(name_ + ".input", x.buffer, Phase::forward);
+    const Fp8Matrix weights = builder.in_fp8(name_ + ".weight", weight.value, Phase::forward);
+    casts_ = {input, weights};
+    gemm.scales = Gemm::Scales::forward;
+    reads[0] = input.rows;
+    reads[1] = weights.rows;
+    append(reads, {input.scale, weights.scale});
+  }
+  builder.emit(name_ + "/forward", Phase::forward, gemm, std::move(reads), {y_});
 }
 
 Gradient Projection::add_backward(TensorId dy, Gradient so_far) const {
   const std::int64_t rows = builder_->rows();
   const std::int64_t inputs = builder_->width(x_.buffer);
   const std::int64_t outputs = builder_->width(y_);
+  Gemm for_input{.m = rows, .n = inputs, .k = outputs, .adds = so_far.has_value()};
+  Gemm for_weight{.m = outputs, .n = inputs, .k = rows, .transpose_a = true};
+  std::vector input_reads{dy, weight_.value};
+  std::vector weight_reads{dy, x_.buffer};
+  if (casts_) {
+    const auto [x, weights] = *casts_;
+    const Fp8Matrix gradient = builder_->in_fp8(name_ + ".output_gradient", dy, Phase::backward);
+    for (Gemm* gemm : {&for_input, &for_weight}) {
+      gemm->transpose_a = false;
+      gemm->transpose_b = true;
+      gemm->scales = Gemm::Scales::a_is_gradient;
+    }
+    input_reads = {gradient.rows, weights.transposed, gradient.scale, weights.scale};
+    weight_reads = {gradient.transposed, x.transposed, gradient.scale, x.scale};
+  }
+
   Gradient dx;
   if (x_.needs_gradient) {
     dx = builder_->activation(name_ + ".input_gradient", inputs);
-    std::vector reads{dy, weight_.value};
-    if (so_far) reads.push_back(*so_far);
-    builder_->emit(name_ + "/backward.input", Phase::backward,
-                   Gemm{.m = rows, .n = inputs, .k = outputs, .adds = so_far.has_value()},
-                   std::move(reads), {*dx});
+    if (so_far) input_reads.push_back(*so_far);
+    builder_->emit(name_ + "/backward.input", Phase::backward, for_input, std::move(input_reads), {*dx});
   }
-  builder_->emit_gradients(name_ + "/backward.weight",
-                           Gemm{.m = outputs, .n = inputs, .k = rows, .transpose_a = true},
-                           {dy, x_.buffer}, {weight_});
+  builder_->emit_gradients(name_ + "/backward.weight", for_weight, std::move(weight_reads), {weight_});
   if (bias_) {
     builder_->emit_gradients(name_ + "/backward.bias",
                              ColumnSum{ColumnSum::Function::bias_gradient, rows, outputs}, {dy},

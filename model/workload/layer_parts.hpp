@@ -48,6 +48,8 @@ class Projection {
   std::optional<Trainable> bias_;
   Activation x_;
   TensorId y_;
+  // Of x and of W, if it multiplies in fp8.
+  std::optional<std::pair<Fp8Matrix, Fp8Matrix>> casts_;
 };
 
 // Of each run of `columns` features of a row.

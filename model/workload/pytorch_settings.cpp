@@ -51,9 +51,6 @@ void take_pytorch_settings(std::vector<Setting>& settings, std::optional<PyTorch
       taken.has_bf16_weights = node.choice<Weights>() == Weights::bf16;
     } else if (node.key == "lora") {
       taken.lora_rank = node.count(0, 4096);
-    } else if (node.key == "precision") {
-      taken.uses_fp8 = value == "fp8";
-      others.push_back(taken.uses_fp8 ? Setting{"precision", "bf16"} : setting);
     } else if (node.key == "optimizer") {
       taken.has_optimizer = value != "none";
       if (taken.has_optimizer) others.push_back(setting);
@@ -97,7 +94,7 @@ void check_for_pytorch(const Workload& workload, const Location& at) {
   if (pytorch.has_chunked_loss &&
       (pytorch.framework == FrameworkName::megatron || pytorch.parallel.tensor > 1))
     throw InputError(at, "a chunked loss is for a head that is whole, under transformers or pytorch");
-  if (pytorch.has_bf16_weights && workload.precision != Precision::bf16)
+  if (pytorch.has_bf16_weights && dtype_of(workload.precision) != DType::bf16)
     throw InputError(
         at,
         fmt::format("bf16 weights compute in bf16 or fp8, and not in {}; add --set weights=fp32",

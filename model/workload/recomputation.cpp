@@ -34,6 +34,7 @@ void insert_repeats(std::vector<Operation> repeats, std::size_t start, const std
     repeat.phase = Phase::backward;
     for (TensorId& id : repeat.writes) {
       Tensor again = step.tensors[id];
+      if (again.role != Role::activation) continue;  // an fp8 scale lasts from step to step
       again.name += mark;
       id = recomputed[id] = static_cast<TensorId>(step.tensors.size());
       step.tensors.push_back(std::move(again));

@@ -5,6 +5,7 @@
 #include "model/ops/elementwise.hpp"
 #include "model/ops/embedding.hpp"
 #include "model/ops/gemm.hpp"
+#include "model/ops/fp8_transpose.hpp"
 
 namespace stepcast {
 namespace {
@@ -32,11 +33,13 @@ StepBuilder::StepBuilder(std::int64_t batch, Precision precision, std::int64_t s
       sequence_(sequence),
       dtype_(dtype_of(precision)),
       has_master_weights_(is_16_bit(precision)),
-      widens_gradients_(accumulates && is_16_bit(precision)) {}
+      widens_gradients_(accumulates && is_16_bit(precision)),
+      uses_fp8_(precision == Precision::fp8) {}
 
 void StepBuilder::start_pass(std::string prefix) {
   prefix_ = std::move(prefix);
   layers_ = 0;
+  casts_.clear();
 }
 
 std::string StepBuilder::next_layer_name(Layer::Kind kind) {
@@ -90,12 +93,43 @@ Trainable StepBuilder::trainable(const std::string& name, std::int64_t rows, std
   return step.trainables.emplace_back(tensor);
 }
 
+bool StepBuilder::takes_fp8(std::int64_t inputs, std::int64_t outputs) const {
+  return uses_fp8_ && rows() % fp8_multiple == 0 && inputs % fp8_multiple == 0 &&
+         outputs % fp8_multiple == 0;
+}
+
+Fp8Matrix StepBuilder::in_fp8(const std::string& site, TensorId matrix, Phase phase) {
+  if (const auto known = casts_.find(matrix); known != casts_.end()) return known->second;
+  const bool is_gradient = phase == Phase::backward;
+  const std::int64_t height = step.tensors[matrix].rows();
+  const std::int64_t columns = width(matrix);
+  const auto add_cast = [&](const char* suffix, Shape shape) {
+    return add({.name = site + suffix,
+                .dtype = is_gradient ? DType::e5m2 : DType::fp8,
+                .shape = std::move(shape),
+                .role = Role::activation});
+  };
+  if (!scales_.contains(site))
+    scales_[site] = add({.name = site + ".scale", .shape = {1, 2}, .role = Role::optimizer_state, .fill = Fill::ones});
+
+  const Fp8Matrix cast{add_cast(".fp8", {height, columns}), add_cast(".fp8.transposed", {columns, height}), scales_[site]};
+  using Function = Elementwise::Function;
+  emit(site + "/quantise", phase, Elementwise{is_gradient ? Function::to_e5m2 : Function::to_fp8, height * columns},
+       {matrix, cast.scale}, {cast.rows});
+  emit(site + "/transpose", phase, Fp8Transpose{height, columns, is_gradient}, {cast.rows, cast.scale},
+       {cast.transposed, cast.scale})
+      .op.dtype = DType::fp8;
+  return casts_[matrix] = cast;
+}
+
 Operation& StepBuilder::emit(const std::string& name, Phase phase, const Work& work,
                              std::vector<TensorId> reads, std::vector<TensorId> writes) {
   auto& operations = phase == Phase::setup ? step.setup : step.operations;
+  const auto* gemm = work.get_if<Gemm>();
+  const bool is_fp8 = gemm != nullptr && gemm->scales != Gemm::Scales::none;
   return operations.emplace_back(Operation{.name = prefix_ + name,
                                            .phase = phase,
-                                           .op = {.work = work, .dtype = dtype_},
+                                           .op = {.work = work, .dtype = is_fp8 ? DType::fp8 : dtype_},
                                            .reads = std::move(reads),
                                            .writes = std::move(writes)});
 }

@@ -9,6 +9,12 @@
 
 namespace stepcast {
 
+struct Fp8Matrix {
+  TensorId rows{};
+  TensorId transposed{};
+  TensorId scale{};
+};
+
 // Collects a step's buffers and operations as the layers add them.
 class StepBuilder {
  public:
@@ -42,6 +48,11 @@ class StepBuilder {
   Trainable trainable(const std::string& name, std::int64_t rows, std::int64_t columns, Fill fill,
                       std::int64_t padding = 0);
 
+  // Whether a linear layer of these widths multiplies in fp8.
+  bool takes_fp8(std::int64_t inputs, std::int64_t outputs) const;
+  // Casts a matrix, unless this pass has done so already. `site` names it alike in every pass.
+  Fp8Matrix in_fp8(const std::string& site, TensorId matrix, Phase phase);
+
   Operation& emit(const std::string& name, Phase phase, const Work& work,
                   std::vector<TensorId> reads, std::vector<TensorId> writes);
   // An operation that gives gradients. It adds to those that the step has already begun.
@@ -54,7 +65,10 @@ class StepBuilder {
   DType dtype_;
   bool has_master_weights_;
   bool widens_gradients_;
+  bool uses_fp8_;
   int layers_ = 0;
+  std::map<TensorId, Fp8Matrix> casts_;
+  std::map<std::string, TensorId> scales_;
   std::string prefix_;
   std::map<std::string, Trainable> trainables_;
   std::set<TensorId> begun_;  // gradients

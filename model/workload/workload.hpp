@@ -65,10 +65,11 @@ constexpr std::int64_t padded_vocabulary(std::int64_t tokens) {
   return divide_up(tokens, 128) * 128;
 }
 
-enum class Precision { fp32, tf32, bf16, fp16 };
+// In fp8, the linear layers multiply in that, and all else is bf16.
+enum class Precision { fp32, tf32, bf16, fp16, fp8 };
 
 constexpr DType dtype_of(Precision precision) {
-  constexpr std::array dtypes{DType::fp32, DType::tf32, DType::bf16, DType::fp16};
+  constexpr std::array dtypes{DType::fp32, DType::tf32, DType::bf16, DType::fp16, DType::bf16};
   return dtypes.at(static_cast<std::size_t>(precision));
 }
 
@@ -159,7 +160,6 @@ struct PyTorchModel {
   LanguageModel model;
   bool has_bf16_weights = false;  // else they are fp32, under autocast
   std::int64_t lora_rank = 0;     // of adapters on every linear layer but the head
-  bool uses_fp8 = false;          // in those layers' GEMMs
   bool has_optimizer = true;
   bool prefers_flash2 = false;
   bool has_chunked_loss = false;
@@ -193,7 +193,7 @@ struct Workload {
 
   FrameworkName framework() const { return pytorch ? pytorch->framework : FrameworkName::stepcast; }
   DType gemm_dtype() const {
-    return pytorch && pytorch->uses_fp8 ? DType::fp8 : dtype_of(precision);
+    return precision == Precision::fp8 ? DType::fp8 : dtype_of(precision);
   }
   bool has_tokens() const { return vocabulary > 0 || sequence > 1; }
   // Copies of the model, each with batches of its own.

@@ -167,6 +167,8 @@ Workload read_workload(const Node& document) {
         workload.precision != Precision::fp32) {
       node->fail(R"(the CPU computes in fp32 alone; write "precision: fp32")");
     }
+    if (workload.experiment && workload.precision == Precision::fp8)
+      node->fail("fp8 is for a model's linear layers, and an experiment has none; use bf16");
   }
   return workload;
 }

@@ -22,9 +22,10 @@ class AlternativeFinder {
   std::optional<Alternative> tried(AlternativeKind kind, Choices choices, double samples = 1) const {
     if (choices == given_) return std::nullopt;
     try {
-      const Forecast forecast = subject_.forecast(choices);
+      std::optional<Forecast> rough = subject_.rough_forecast(choices);
+      const Forecast forecast = rough ? *std::move(rough) : subject_.forecast(choices);
       if (!fits(forecast)) return std::nullopt;
-      return Alternative{kind, std::move(choices), samples, range_of(forecast),
+      return Alternative{kind, std::move(choices), samples, forecast.prediction.breakdown.step,
                          needed_memory(forecast)};
     } catch (const InputError&) {
       return std::nullopt;

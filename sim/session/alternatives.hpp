@@ -11,11 +11,11 @@ struct Alternative {
   Kind kind{};
   Choices choices;     // all that asks for it
   double samples = 1;  // in its step, as a multiple of those in the given one
-  StepRange step;
+  Seconds step;
   Bytes memory;  // that must fit
 
   // For as many samples as the given step has.
-  Seconds time() const { return step.step / samples; }
+  Seconds time() const { return step / samples; }
 };
 
 // For a job that does not fit: those that do, the fastest first.

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <future>
+#include <deque>
 #include <algorithm>
 #include <ranges>
 
@@ -49,7 +51,7 @@ bool suits(const Remedy& remedy, const Forecast& job) {
     case Change::fused_loss:
     case Change::pad:
     case Change::channels_last: return !job.is_of_own_kernels();
-    default: return remedy.word != "precision=fp8" || !job.is_of_own_kernels();
+    default: return remedy.word != "precision=fp8" || !workload || workload->has_tokens();
   }
 }
 
@@ -84,10 +86,31 @@ const Combinations::Outcome& Combinations::outcome(const Combination& combinatio
   if (const auto known = outcomes_.find(combination); known != outcomes_.end())
     return known->second;
   if (progress_) progress_(outcomes_.size());
-  const Choices choices = with_remedies(given_, combination);
-  std::optional<Forecast> rough = subject_.rough_forecast(choices);
+  return keep(combination, subject_.rough_forecast(with_remedies(given_, combination)));
+}
+
+// Most remedies do not apply, which only trying each can tell. So those trials run side by side.
+void Combinations::try_each_alone() {
+  std::deque<std::pair<const Remedy*, std::future<std::optional<Forecast>>>> running;
+  const auto finish_first = [&] {
+    if (progress_) progress_(outcomes_.size());
+    keep({running.front().first}, running.front().second.get());
+    running.pop_front();
+  };
+  for (const Remedy* remedy : candidates_) {
+    if (running.size() > std::thread::hardware_concurrency()) finish_first();
+    running.emplace_back(remedy, std::async(std::launch::async | std::launch::deferred, [this, remedy] {
+                           return subject_.rough_forecast(with_remedies(given_, {remedy}));
+                         }));
+  }
+  while (!running.empty()) finish_first();
+}
+
+const Combinations::Outcome& Combinations::keep(const Combination& combination,
+                                                std::optional<Forecast> rough) {
   const bool is_rough = rough.has_value();
-  Forecast forecast = rough ? *std::move(rough) : subject_.forecast(choices);
+  Forecast forecast =
+      rough ? *std::move(rough) : subject_.forecast(with_remedies(given_, combination));
   if (did_fit_ && !fits(forecast)) {
     for (Effect& effect : forecast.effects) effect.evidence = {.obstacle = Obstacle::out_of_memory};
     return outcomes_[combination] = {outcomes_.at({}).range, needed_memory(forecast), std::move(forecast.effects)};
@@ -173,6 +196,7 @@ Combination Combinations::improved(Combination combination) {
 // would never find. But one that does harm can hide another, so no single remedy may beat the
 // result.
 Combination Combinations::best() {
+  try_each_alone();
   Combination everything;
   Combination single;
   for (const Remedy* remedy : candidates_) {

@@ -62,6 +62,8 @@ class Combinations {
   };
 
   const Outcome& outcome(const Combination& combination);
+  const Outcome& keep(const Combination& combination, std::optional<Forecast> rough);
+  void try_each_alone();
   Combination applied(const Combination& combination);
   bool never_applies(const Remedy& remedy);
   Seconds score(const Combination& combination);

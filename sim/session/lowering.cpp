@@ -6,6 +6,7 @@
 #include "sim/lower/plain_loop.hpp"
 #include "sim/passes/passes.hpp"
 #include "sim/session/workload_options.hpp"
+#include "model/ops/gemm.hpp"
 
 namespace stepcast {
 namespace {
@@ -25,6 +26,12 @@ void note_options(const Workload& workload, Program& plain) {
   }
   if (workload.recompute && !has_repeat(workload.layers))
     plain.notes.emplace_back("recompute changes nothing, since the model has no repeat.");
+  const auto is_16_bit_layer = [](const Command& command) {
+    return work_of<Gemm>(command) != nullptr && launch_of(command).op.dtype != DType::fp8;
+  };
+  if (workload.precision == Precision::fp8 && std::ranges::any_of(plain.cycle, is_16_bit_layer))
+    plain.notes.emplace_back(
+        "Some GEMMs stay in bf16: fp8 takes linear layers whose rows and widths are multiples of 16.");
   if (workload.experiment && workload.experiment->on_cpu && workload.experiment->transfer)
     plain.notes.emplace_back("transfer changes nothing, since the experiment runs on the CPU.");
 }

@@ -83,7 +83,7 @@ Forecast forecast_in_pytorch(Workload workload, const Machine& machine, const Ch
   }
 
   // PyTorch refuses these GEMMs on such a card, so a forecast at another type's rate would mislead.
-  if (workload.pytorch && workload.pytorch->uses_fp8 && machine.gpu.fp8_rate.value == 0)
+  if (workload.precision == Precision::fp8 && machine.gpu.fp8_rate.value == 0)
     throw InputError({machine.gpu.name},
                      "this GPU has no fp8 GEMMs; use precision=bf16, or another GPU");
 

@@ -8,6 +8,7 @@
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 #include "tests/reference/reference.hpp"
+#include "model/ops/fp8_transpose.hpp"
 
 namespace stepcast {
 namespace {
@@ -36,7 +37,10 @@ void perturb_vectors(const Executor& executor, const TrainingStep& step) {
 
 // Rounding a result to bf16 costs up to 2⁻⁸, and tf32 rounds a GEMM's inputs by 2⁻¹¹.
 double tolerance(const Op& op, const Tensor& result) {
+  if (result.dtype == DType::fp8 || result.dtype == DType::e5m2)
+    return op.work.is<Fp8Transpose>() ? 1e-9 : 8e-2;
   if (result.dtype == DType::bf16) return 4e-3;
+  if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 1e-3;  // they sum in fewer bits
   if (result.dtype == DType::fp16) return 1e-3;
   return op.dtype == DType::tf32 && op.work.is<Gemm>() ? 2e-3 : 2e-5;
 }
@@ -142,6 +146,44 @@ TEST_CASE("each kernel of a transformer agrees with the reference", "[gpu]") {
                   "{{swiglu: 56}}, gelu_tanh, {{linear: 40}}]}}]}}, {{head: tied}}]",
                   sequence, options, attention),
       device);
+}
+
+TEST_CASE("each kernel of a step in fp8 agrees with the reference", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability < 89) SKIP("this GPU has no fp8");
+  const std::string options = GENERATE("seed: 1", "kernels: {fuse: true}\naccumulate: 2",
+                                       "kernels: {fuse: true}\nrecompute: true");
+  CAPTURE(options);
+  // The MLP's matrices are a tile and a ragged one on either side.
+  check_every_launch(
+      "batch: 2\nsequence: 72\ninput: {vocabulary: 300}\nprecision: fp8\nlayers: [{embedding: 64}, "
+      "{repeat: 1, layers: [{residual: [rmsnorm, {attention: {heads: 2, rotary: true, qk_norm: true}}]}, "
+      "{residual: [layernorm, {swiglu: 176}, {linear: 64}]}]}, {head: tied}]\n" + options,
+      device);
+}
+
+TEST_CASE("a GEMM reaches past 2³¹ elements", "[gpu]") {
+  const Device device = device_or_skip();
+  constexpr std::int64_t rows = (1 << 14) + 64;
+  constexpr std::int64_t columns = 1 << 17;
+  constexpr std::int64_t depth = 16;
+  if (device.free_memory < mebibytes(8192)) SKIP("this GPU has too little memory");
+  // Ones, times ones. The result is then the operand of both kinds of gradient.
+  Program program;
+  for (const Shape& shape : {Shape{rows, depth}, Shape{columns, depth}, Shape{rows, columns}})
+    add_tensor(program, {.dtype = DType::bf16, .shape = shape, .fill = shape[1] == depth ? Fill::ones : Fill::zeros});
+  for (const std::int64_t height : {rows, columns})
+    add_tensor(program, {.shape = {height, depth}});
+  const auto multiply = [&](const Gemm& gemm, TensorId a, TensorId b, TensorId c) {
+    program.cycle.push_back({.action = Launch{{gemm, DType::bf16}, {a, b}, {c}}});
+  };
+  multiply({.m = rows, .n = columns, .k = depth, .transpose_b = true}, 0, 1, 2);
+  multiply({.m = rows, .n = depth, .k = columns, .fp32_result = true}, 2, 1, 3);
+  multiply({.m = columns, .n = depth, .k = rows, .transpose_a = true, .fp32_result = true}, 2, 0, 4);
+  Executor executor(program, 1, device);
+  executor.run_cycles(1);
+  CHECK(std::ranges::count(executor.tensors().read(3), depth * columns) == rows * depth);
+  CHECK(std::ranges::count(executor.tensors().read(4), depth * rows) == columns * depth);
 }
 
 TEST_CASE("a long cross-entropy, and an embedding of frequent tokens, agree with the reference",

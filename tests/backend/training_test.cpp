@@ -117,6 +117,34 @@ accumulate: 2
   }
 }
 
+TEST_CASE("in fp8, a transformer's loss follows bf16's", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability < 89) SKIP("this GPU has no fp8");
+  const auto loss_in = [&](const std::string& precision, int steps) {
+    return loss_after(steps, workload_from(R"(
+batch: 16
+sequence: 256
+input: {vocabulary: 8000}
+layers:
+  - embedding: 256
+  - repeat: 2
+    layers:
+      - residual: [rmsnorm, {attention: {heads: 4, rotary: true}}]
+      - residual: [rmsnorm, {swiglu: 512}, {linear: 256}]
+  - rmsnorm
+  - head: tied
+optimizer: adamw
+learning_rate: 1e-4
+kernels: {fuse: true}
+precision: )" + precision), device);
+  };
+  CHECK(loss_in("fp8", 200) < 0.95 * loss_in("fp8", 1));
+  for (const int steps : {1, 20, 200}) {
+    CAPTURE(steps);
+    CHECK(std::abs(loss_in("fp8", steps) / loss_in("bf16", steps) - 1) < 0.01);
+  }
+}
+
 TEST_CASE("the gradient of 512 accumulated batches is that of one batch of them all", "[gpu]") {
   const Device device = device_or_skip();
   const auto gradients_with = [&](const std::string& batches) {

@@ -34,6 +34,8 @@ Matrices multiply(const Gemm& work, const Matrices& reads) {
     c.middleRows(i * work.m, work.m) =
         operand(reads[0], work.transpose_a) * operand(reads[1], work.transpose_b);
   }
+  const std::size_t scales = work.bias ? 3 : 2;
+  if (work.scales != Gemm::Scales::none) c *= reads[scales](0, 0) * reads[scales + 1](0, 0);
   if (work.bias) c.rowwise() += reads[2].row(0);
   if (work.adds) c += reads.back();
   if (work.epilogue == Gemm::Epilogue::relu) return {c.max(0)};

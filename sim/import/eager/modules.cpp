@@ -35,6 +35,7 @@ ModuleMaker::ModuleMaker(Torch& torch, const Workload& workload, const RankGroup
       weight_type(weight_type_of(pytorch, workload.precision)),
       tensor_split{groups.tensor, pytorch.parallel.sequence, pytorch.parallel.overlap},
       torch_(torch),
+      uses_fp8_(workload.precision == Precision::fp8),
       materialises_(workload.kernels.attention == AttentionKernel::materialised) {}
 
 // PEFT keeps its adapters in fp32. A sharded weight has memory only while it is gathered.
@@ -50,7 +51,7 @@ Module ModuleMaker::linear_layer(std::int64_t inputs, std::int64_t outputs, bool
   const Value matrix = weight({outputs, inputs});
   const Value bias = has_bias ? weight({outputs}) : Value{};
   if (is_megatron) matrix.node->is_summed_by_gemm = true;
-  const LinearOptions options{.in_fp8 = pytorch.uses_fp8 && inputs % 16 == 0 && outputs % 16 == 0,
+  const LinearOptions options{.in_fp8 = uses_fp8_ && inputs % 16 == 0 && outputs % 16 == 0,
                               .enters = enters ? std::optional(tensor_split) : std::nullopt};
   Module base = [=](const Value& x) { return linear(x, matrix, bias, options); };
   if (pytorch.lora_rank == 0) return base;

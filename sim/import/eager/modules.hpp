@@ -67,6 +67,7 @@ class ModuleMaker {
   Value megatron_loss(const Value& hidden, const Value& head) const;
 
   Torch& torch_;
+  bool uses_fp8_;
   bool materialises_;
 };
 

@@ -55,6 +55,13 @@ Command as_one_launch(const Group& group, const std::vector<bool>& stored) {
   return command;
 }
 
+// A generated kernel gives a warp several rows, where the plain one gives a block only one.
+bool is_short_norm(const Group& group) {
+  const auto* work = group.members.empty() ? nullptr : std::get_if<RowWise>(&group.members[0].work);
+  return work != nullptr && work->function == RowWise::Function::rmsnorm &&
+         work->columns <= longest_shared_row;
+}
+
 Merges find_chains(const Program& program) {
   auto [groups, breaks] = fusion::find_groups(program);
   fusion::recompute_in_backward(groups, program);
@@ -62,7 +69,7 @@ Merges find_chains(const Program& program) {
 
   Merges found{.breaks = std::move(breaks)};
   for (const Group& group : groups) {
-    if (group.members.size() < 2) continue;
+    if (group.members.size() < 2 && !is_short_norm(group)) continue;
     std::vector<const Command*> launches{group.command};
     append(launches, group.joined);
     found.merges.push_back({std::move(launches), as_one_launch(group, stored)});

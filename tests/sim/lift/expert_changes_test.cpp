@@ -71,7 +71,9 @@ TEST_CASE("a job that does not fit is told what would, and all its advice fits")
   const Plan plan = advise(job("phi3"), {.overrides = {.gpu = "t4"}});
   const Bytes usable = usable_memory(plan.as_given.machine.gpu);
   REQUIRE(plan.fits);
-  CHECK(flags_beyond(plan.given, plan.base) == "--what-if recompute");
+  CHECK(mapped(plan.ways_to_fit, [&](const Alternative& way) {
+          return flags_beyond(plan.given, way.choices);
+        }) == std::vector<std::string>{"--what-if batch=0.375x", "--what-if recompute"});
   for (const Alternative& way : plan.ways_to_fit) CHECK(way.memory <= usable);
   for (const Advice& advice : plan.advice) CHECK((!is_worth_making(advice) || advice.memory <= usable));
 }

@@ -1,0 +1,118 @@
+"""Times a training step of GPT-2 124M and of Llama 3.2 1B, in stepcast and in PyTorch, in one run.
+
+It also holds fp8 against bf16, in speed and in loss. Needs PyTorch with CUDA:
+
+    python benchmarks/beside_pytorch.py build/default/bin/stepcast
+"""
+
+import argparse
+import gc
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import lean_decoder
+import torch
+from kernels import Stepcast, report
+
+CONFIGS = Path(__file__).parent.parent / "examples/transformers"
+FASTEST = "kernels.fuse=true kernels.graph=true pipeline.pinned=true pipeline.log_loss_every=0"
+JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048), ("llama-3.2-1b.json", 4, 2048)]
+COMPARED_STEPS = 200
+# The data set is small. At the usual rate it is soon learnt by heart, and both losses are near zero.
+LEARNING_RATE = "learning_rate=2e-5"
+
+Step = Callable[[], None]
+
+
+def make_step(config: Path, batch: int, sequence: int) -> Step:
+    """Compiled, with bf16 autocast and the fused AdamW, on a batch that is on the GPU already."""
+    sizes = json.loads(config.read_text())
+    with torch.device("cuda"):
+        model = lean_decoder.Decoder(sizes, {"sequence": str(sequence), "gelu": "tanh"})
+        tokens = torch.randint(sizes["vocab_size"], (batch, sequence))
+    model.tokens.weight = model.head.weight
+    optimizer = torch.optim.AdamW(model.parameters(), lr=3e-4, fused=True, capturable=True)
+    loss_of = torch.compile(model, dynamic=False)
+
+    def step() -> None:
+        optimizer.zero_grad()
+        with torch.autocast("cuda", torch.bfloat16, cache_enabled=False):
+            loss = loss_of(tokens)
+        loss.backward()
+        optimizer.step()
+
+    return step
+
+
+def as_graph(step: Step) -> Step:
+    """The whole step as one CUDA graph, the optimizer too."""
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(3):
+            step()
+    torch.cuda.synchronize()
+    torch.cuda.empty_cache()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+
+    def replay(_keeps_its_tensors: Step = step) -> None:
+        graph.replay()
+
+    return replay
+
+
+def step_us(step: Step) -> float:
+    """The median over runs of ten steps. The first runs bring the GPU to its lasting clocks."""
+    times = []
+    for _ in range(10):
+        start = time.perf_counter()
+        for _ in range(10):
+            step()
+        torch.cuda.synchronize()
+        times.append((time.perf_counter() - start) * 1e5)
+    return statistics.median(times[5:])
+
+
+def our_step_us(stepcast: str, config: Path, settings: list[str]) -> float:
+    flags = [f"--set={each}" for each in (*FASTEST.split(), *settings)]
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Stepcast(stepcast, Path(folder)).run("measure", str(config), *flags, "--json")
+    return float(json.loads(answer)["measured"]["step_us"])
+
+
+def compare_losses(stepcast: str, config: Path, settings: list[str]) -> None:
+    def losses(precision: str) -> list[float]:
+        words = [*settings, "kernels.fuse=true", f"precision={precision}"]
+        command = [f"{stepcast}-training-log", "-", str(COMPARED_STEPS), str(config), *words]
+        return [float(line) for line in subprocess.check_output(command).split()]
+
+    wide, narrow = losses("bf16"), losses("fp8")
+    worst = max(abs(a / b - 1) for a, b in zip(narrow, wide, strict=True))
+    print(f"  In bf16 the loss falls from {wide[0]:.3f} to {wide[-1]:.3f}, and in fp8 to ", end="")
+    print(f"{narrow[-1]:.3f}. They differ by at most {worst:.2%}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stepcast", help="the executable")
+    stepcast = parser.parse_args().stepcast
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+
+    for name, batch, sequence in JOBS:
+        config, settings = CONFIGS / name, [f"batch={batch}", f"sequence={sequence}"]
+        ours = our_step_us(stepcast, config, settings)
+        others = {"stepcast in fp8": our_step_us(stepcast, config, [*settings, "precision=fp8"])}
+        others["torch.compile, as one graph"] = step_us(as_graph(make_step(config, batch, sequence)))
+        report(f"{name}, batch {batch}×{sequence}", ours, others)
+        gc.collect()
+        torch.cuda.empty_cache()
+        compare_losses(stepcast, config, [*settings, LEARNING_RATE])
+
+
+if __name__ == "__main__":
+    main()
