@@ -16,7 +16,7 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 STEPS, VOCABULARY = 30, 1001
 
 # The most that a step's loss may differ by, as a share of it. A padded vocabulary has more tokens to
-# spread its first guesses over.
+# spread its first guesses over, and fp8 rounds each operand by up to 6%.
 TOLERANCES = {
     "channels_last": 1e-2,
     "fused_optimizer": 1e-2,
@@ -24,7 +24,7 @@ TOLERANCES = {
     "fused_loss": 1e-2,
     "recompute": 1e-3,
     "no_recompute": 1e-3,
-    "fp8": 2e-2,
+    "fp8": 5e-2,
     "pad": 2e-2,
 }
 

@@ -110,7 +110,8 @@ class Walk {
       case head: {
         const Trainable table =
             layer.tied ? embedding_ : table_of_tokens(name, builder_.width(x.buffer));
-        return Projection(builder_, name, table, std::nullopt, x).alone();
+        // The logits' gradient spans more magnitudes than fp8 does.
+        return Projection(builder_, name, table, std::nullopt, x, /*may_take_fp8=*/false).alone();
       }
       default: return add_opaque(builder_, name, x);
     }

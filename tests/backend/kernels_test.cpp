@@ -40,7 +40,7 @@ double tolerance(const Op& op, const Tensor& result) {
   if (result.dtype == DType::fp8 || result.dtype == DType::e5m2)
     return op.work.is<Fp8Transpose>() ? 1e-9 : 8e-2;
   if (result.dtype == DType::bf16) return 4e-3;
-  if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 1e-3;  // they sum in fewer bits
+  if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 2e-3;  // they sum in 14 bits
   if (result.dtype == DType::fp16) return 1e-3;
   return op.dtype == DType::tf32 && op.work.is<Gemm>() ? 2e-3 : 2e-5;
 }
