@@ -13,18 +13,22 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import lean_decoder
 import torch
-from kernels import Stepcast, report
+from kernels import Stepcast, kernel_us, report, torch_kernel_us
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import scaled_dot_product_attention
 
 CONFIGS = Path(__file__).parent.parent / "examples/transformers"
 FASTEST = "kernels.fuse=true kernels.graph=true pipeline.pinned=true pipeline.log_loss_every=0"
-JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048), ("llama-3.2-1b.json", 4, 2048)]
+JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048)]
 COMPARED_STEPS = 200
 # The data set is small. At the usual rate it is soon learnt by heart, and both losses are near zero.
-LEARNING_RATE = "learning_rate=2e-5"
+LEARNING_RATES = {"gpt2.json": 1e-5, "llama-3.2-1b.json": 2e-6}
 
 Step = Callable[[], None]
 
@@ -78,11 +82,35 @@ def step_us(step: Step) -> float:
     return statistics.median(times[5:])
 
 
-def our_step_us(stepcast: str, config: Path, settings: list[str]) -> float:
+def measured(stepcast: str, config: Path, settings: list[str]) -> Any:
     flags = [f"--set={each}" for each in (*FASTEST.split(), *settings)]
     with tempfile.TemporaryDirectory() as folder:
         answer = Stepcast(stepcast, Path(folder)).run("measure", str(config), *flags, "--json")
-    return float(json.loads(answer)["measured"]["step_us"])
+    return json.loads(answer)
+
+
+def compare_attention(ours: Any, config: Path, batch: int, sequence: int) -> None:
+    """One layer's, forward and backward. Ours is timed inside the step, at its lower clocks."""
+    sizes = json.loads(config.read_text())
+    heads = sizes.get("n_head") or sizes["num_attention_heads"]
+    size = (sizes.get("n_embd") or sizes["hidden_size"]) // heads
+    groups = sizes.get("num_key_value_heads", heads)
+    q, k, v = (
+        torch.randn(batch, sequence, count, size, device="cuda", dtype=torch.bfloat16)
+        .transpose(1, 2)
+        .requires_grad_()
+        for count in (heads, groups, groups)
+    )
+
+    def both_passes(backend: SDPBackend) -> None:
+        with sdpa_kernel(backend):
+            y = scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=groups != heads)
+        torch.autograd.grad(y, (q, k, v), q.detach())
+
+    backends = {"cuDNN": SDPBackend.CUDNN_ATTENTION, "FlashAttention-2": SDPBackend.FLASH_ATTENTION}
+    others = {name: torch_kernel_us(partial(both_passes, each)) for name, each in backends.items()}
+    layers = sizes.get("n_layer") or sizes["num_hidden_layers"]
+    report("  Its attention", kernel_us(ours, "attention/") / layers, others)
 
 
 def compare_losses(stepcast: str, config: Path, settings: list[str]) -> None:
@@ -105,13 +133,15 @@ def main() -> None:
 
     for name, batch, sequence in JOBS:
         config, settings = CONFIGS / name, [f"batch={batch}", f"sequence={sequence}"]
-        ours = our_step_us(stepcast, config, settings)
-        others = {"stepcast in fp8": our_step_us(stepcast, config, [*settings, "precision=fp8"])}
+        ours = measured(stepcast, config, settings)
+        in_fp8 = measured(stepcast, config, [*settings, "precision=fp8"])
+        others = {"stepcast in fp8": in_fp8["measured"]["step_us"]}
         others["torch.compile, as one graph"] = step_us(as_graph(make_step(config, batch, sequence)))
-        report(f"{name}, batch {batch}×{sequence}", ours, others)
+        report(f"{name}, batch {batch}×{sequence}", ours["measured"]["step_us"], others)
+        compare_attention(ours, config, batch, sequence)
         gc.collect()
         torch.cuda.empty_cache()
-        compare_losses(stepcast, config, [*settings, LEARNING_RATE])
+        compare_losses(stepcast, config, [*settings, f"learning_rate={LEARNING_RATES[name]}"])
 
 
 if __name__ == "__main__":

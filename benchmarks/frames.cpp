@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <thread>
 #include <ctime>
 
 #include "gui/look/transcript.hpp"
@@ -172,6 +173,33 @@ void time_slider(const std::string& example) {
              to_text(Seconds{median(moves)}), to_text(Seconds{median(charts)}));
 }
 
+// The window's own thread, while a slider moves in every frame and forecasts land behind it.
+void time_long_drag() {
+  constexpr int frames = 240;
+  constexpr std::chrono::microseconds frame_at_60_hz{16'667};
+  Choices choices;
+  choices.set("cluster.gpus", "64");
+  choices.set("parallel.sharding", "zero3");
+  Workspace workspace(open_source(STEPCAST_SOURCE_DIR "/examples/transformers/llama-3.1-8b.json"), choices);
+  double longest = 0;
+  int landed = 0;
+  for (int frame = 0, seen = 0; frame < frames; ++frame) {
+    choices.set("gpu.hbm_bandwidth", fmt::format("{} GB/s", 2000 + frame));
+    const double time = seconds_of([&] {
+      workspace.poll();
+      if (frame > 0) workspace.session.drag_to(choices);
+      ImGui::NewFrame();
+      backdrop([&] { draw_workspace(workspace); });
+      ImGui::EndFrame();
+    });
+    if (frame > 0) longest = std::max(longest, time);
+    landed += workspace.session.has_changed_since(seen) ? 1 : 0;
+    std::this_thread::sleep_for(frame_at_60_hz);
+  }
+  fmt::print("Dragging it on Llama 3.1 8B and 64 GPUs: the longest frame takes {}, and a forecast lands every {} frames\n",
+             to_text(Seconds{longest}), frames / landed);
+}
+
 }  // namespace
 }  // namespace stepcast
 
@@ -183,6 +211,7 @@ int main() try {
   stepcast::time_frames();
   stepcast::time_slider("examples/mlp.yaml");
   stepcast::time_slider("examples/traces/mlp.json.gz");
+  stepcast::time_long_drag();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

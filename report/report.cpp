@@ -124,6 +124,7 @@ Report report_of(Capture capture, std::string file) {
                 .step = step_time(measurement),
                 .timeline = std::make_shared<Timeline>(std::move(measurement.timeline)),
                 .blocks = std::move(measurement.blocks)};
+  if (measurement.device_memory) report.memory = {.peak = *measurement.device_memory};
   add_timeline_facts(report);
   add_program_facts(scenario.program, {}, scenario.machine.gpu, report.kernels);
   report.throughput = throughput_of(scenario.workload, report.step.median, scenario.machine.gpu);

@@ -63,7 +63,7 @@ struct Report {
   std::shared_ptr<const Timeline> overview;  // with a lane for each stage, or for each traced rank
 
   // Of a workload's forecast.
-  std::optional<MemoryUse> memory;
+  std::optional<MemoryUse> memory;  // a capture has its peak too
   std::int64_t parameters{};
   std::optional<int> steps_after_nan;
   std::optional<RunBudget> budget;  // if a number of tokens was given

@@ -23,7 +23,7 @@ steps:
     text: |-
       A step can wait for three things: arithmetic, memory or launches. Each has its own cure.
       This plot is a roofline. Further right, a kernel does more arithmetic for each byte. A large GEMM sits just under the flat roof: the SMs' limit.
-      Tensor Cores are units built only for GEMMs, in shorter number formats. They lift that roof from {product.gpu.fp32_rate} to {product.gpu.bf16_rate}. Try them.
+      Tensor Cores are units built only for GEMMs, in number formats that are shorter than the usual fp32. They lift that roof from {product.gpu.fp32_rate} to {product.gpu.bf16_rate}. Try them.
     code: |
       a, b = a.bfloat16(), b.bfloat16()  # once
       c = a @ b

@@ -6,10 +6,10 @@ scenarios:
   apart: {label: Three kernels, workload: ../experiments/norm-relu-add.yaml}
   fused: {label: One kernel, workload: ../experiments/norm-relu-add.yaml, set: kernels.fuse=true}
   clear:
-    label: An unbroken chain
+    label: A visible my_op
     workload: workloads/opaque.yaml
-    set: [kernels.fuse=true, "layers=[{linear: 4096}, {residual: [layernorm, relu]}, {linear: 16}]"]
-  opaque: {label: With my_op, workload: workloads/opaque.yaml, set: kernels.fuse=true}
+    set: [kernels.fuse=true, "layers=[{linear: 4096}, {residual: [layernorm, silu, relu]}, {linear: 16}]"]
+  opaque: {label: An opaque my_op, workload: workloads/opaque.yaml, set: kernels.fuse=true}
   synced: {workload: workloads/opaque.yaml, set: [kernels.fuse=true, pipeline.nan_check=blocking]}
   unsynced: {workload: workloads/opaque.yaml, set: [kernels.fuse=true, pipeline.nan_check=thread]}
   tiny: {workload: ../experiments/norm-relu-add.yaml, set: experiment.count=16}
@@ -83,7 +83,7 @@ steps:
       The compiler cannot see into my_op. So the chain stops before it and starts again after it, and the tensors go back through HBM. A sync, such as .item(), cuts a chain too.
       Nothing tells you: the code is just slower. Strict mode turns a break into an error.
     code: |
-      @torch.compile(fullgraph=strict)
+      @torch.compile  # strict: fullgraph=True
       def block(x):
           a = my_op(layer_norm(x))  # opaque
           return x + torch.relu(a)
@@ -95,7 +95,7 @@ steps:
       - {label: Extra kernels, value: "{opaque.kernels - clear.kernels}"}
     claims:
       - opaque.step > 1.3 * clear.step
-      - opaque.kernels > clear.kernels + 2   # more than my_op's own, forward and backward
+      - opaque.kernels > clear.kernels + 2
       - synced.kernels > unsynced.kernels
 
   - title: On a real card

@@ -67,6 +67,7 @@ steps:
     code: |
       out[i] = x[i * spacing];
     show: together
+    view: coalescing
     controls:
       - {label: Spacing of the reads, set: experiment.stride, from: 1, to: 16, start: 1}
     readouts:
@@ -74,6 +75,23 @@ steps:
     claims:
       - strided.step > 5 * together.step
       - strided.hbm_traffic > 5 * together.hbm_traffic
+
+  - title: A warp adds up
+    text: |-
+      Each thread now holds a sum. Threads of one warp can read each other's registers, which is called a shuffle.
+      Each adds the sum of the thread 16 places on, then 8, and so on. Press Play.
+      After five rounds, the first thread has all 32. No memory was touched.
+    code: |
+      __device__ float warp_sum(float s) {
+        for (int d = 16; d > 0; d /= 2)
+          s += __shfl_down_sync(~0u, s, d);
+        return s;
+      }
+    show: one
+    view: reduction
+    playhead: 0%
+    claims:
+      - one.kernels = 1
 
   - title: From 1,024 sums to one
     text: |-

@@ -5,8 +5,8 @@ order: 1
 scenarios:
   add_cpu: {label: One sum on the CPU, workload: ../experiments/one-add.yaml, set: experiment.device=cpu}
   add_gpu: {label: On the GPU, workload: ../experiments/one-add.yaml}
-  product_cpu: {label: On the CPU, workload: ../experiments/product.yaml, set: experiment.device=cpu}
-  product_gpu: {label: On the GPU, workload: ../experiments/product.yaml}
+  product_cpu: {label: On CPU, workload: ../experiments/product.yaml, set: experiment.device=cpu}
+  product_gpu: {label: On GPU, workload: ../experiments/product.yaml}
   small_cpu: {workload: ../experiments/product.yaml, set: [experiment.size=16, experiment.device=cpu]}
   small_gpu: {workload: ../experiments/product.yaml, set: experiment.size=16}
   real_add_cpu: {label: One sum on the CPU, capture: captures/add-cpu.json.gz}
@@ -21,8 +21,9 @@ steps:
       {add_gpu.gpu.fp32_rate / add_cpu.host.core_rate} times as many as one CPU core.
       Give each the smallest job there is.
     code: |
-      c = a + b   # one element each
-      torch.cuda.synchronize()
+      c = a + b;               // the CPU, in C
+      add<<<1, 1>>>(a, b, c);  // the GPU
+      cudaDeviceSynchronize();
     show: add_cpu
     question:
       ask: The CPU needs {add_cpu.step}. And the GPU?
@@ -40,13 +41,14 @@ steps:
       Press Play. The CPU spends {add_gpu.host.launch_cost} on a launch: a request to run a kernel, which is a function on the GPU.
       The request travels. The kernel runs for {add_gpu.kernel_time}. Then the news travels back.
       This delay is latency. You pay it however small the job is.
+      PyTorch adds some microseconds of its own to each operation, on either device.
     show: add_gpu
     playhead: 28%
     claims:
       - add_gpu.kernel_time < 0.2 * add_gpu.step
 
   - title: Now a large job
-    text: Multiplying these two matrices takes {product_gpu.flops}. The CPU may use all its cores.
+    text: A product of matrices is called a GEMM. This one takes {product_gpu.flops}. The CPU may use all its cores.
     code: |
       a = torch.randn(2048, 2048, device=device)
       c = a @ a
@@ -71,10 +73,9 @@ steps:
       At which size does the CPU win?
       A GPU pays off when each request carries a lot of work.
     show: product_gpu
+    alongside: product_cpu
     controls:
-      - {label: Rows and columns, set: experiment.size, from: 8, to: 4096, start: 2048}
-      - label: Multiply on the
-        options: [{label: GPU}, {label: CPU, set: experiment.device=cpu}]
+      - {label: Rows and columns, set: experiment.size, from: 16, to: 2048, start: 256}
     readouts:
       - {label: The trip alone, value: "{add_gpu.idle}"}
     claims:

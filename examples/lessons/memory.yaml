@@ -17,7 +17,7 @@ steps:
   - title: Twice the GPU
     text: >-
       A GPU is {relus.gpu.sms} small processors, called SMs. Each does its own arithmetic,
-      on what it holds in its registers and its shared memory. These ReLUs keep it busy for
+      on what it holds in its registers and its shared memory. A ReLU sets each negative number to zero. These keep the GPU busy for
       {100 * relus.kernel_time / relus.step}% of the time.
     code: |
       for _ in range(4):

@@ -37,6 +37,7 @@ steps:
       Making each batch costs the CPU {loop.cpu.prepare}. A step takes {loop.step}. You spend a week
       on the data loader, and now a batch costs nothing.
     show: loop
+    number_steps: true
     question:
       ask: How long does a step take now?
       answers:
@@ -54,8 +55,14 @@ steps:
     text: |-
       model(x) returns before anything is computed. Each launch only puts a kernel in a queue.
       Press Play. The CPU queues a whole step in {loop.cpu.launch_call}, and turns to the next batch. The GPU needs {loop.kernel_time} to work through it.
-      The queue jumps, and then drains. While it holds anything, the GPU has work. The CPU gets so far ahead that it can rest.
+      The CPU is a step ahead, and rests until one of its two buffers for batches is free.
+    code: |
+      sent[i % 2].synchronize()  # the rest
+      x = buffers[i % 2].copy_(batch)
+      x = x.cuda(non_blocking=True)
+      sent[i % 2].record()
     show: loop
+    number_steps: true
     playhead: 0%
     readouts:
       - {label: Deepest queue, value: "{loop.queue}"}
@@ -69,6 +76,7 @@ steps:
       Slow the batches down. Nothing happens, until the CPU needs longer for a step than the GPU does. Then the queue runs dry, and gaps open in the GPU's row.
       The slower of the two is the bottleneck. So read any profile from the GPU's row: with no gaps there, a faster CPU cannot help.
     show: loop
+    number_steps: true
     controls:
       - {label: Making a batch, set: pipeline.prepare, from: 0.5 ms, to: 8 ms, start: 2 ms}
     readouts:

@@ -63,7 +63,7 @@ steps:
       - rarely.idle < 0.2 * reading.idle
 
   - title: A hidden sync
-    text: isnan only queues a kernel. But the branch needs its result on the CPU, so it syncs.
+    text: A loss that is not a number, a NaN, means that training has failed. isnan only queues a kernel. But the branch needs its result on the CPU, so it syncs.
     code: |
       bad = torch.isnan(loss)   # no sync
       if bad: break             # a sync

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <algorithm>
 #include <ranges>
 
@@ -34,8 +35,31 @@ std::optional<Nanoseconds> axis_length(const LessonStep& step, const LessonStage
     return (is_sliver(least, most) ? cycle_of(stage.exhibit) : most) * step.cycles;
   }
   const Nanoseconds live = stage.session.forecast_run().chart.cycle.length();
+  if (step.is_alongside) return std::max(live, stage.session.run(Side::reference)->chart.cycle.length()) * step.cycles;
   if (stage.against || !is_sliver(live, cycle_of(stage.exhibit))) return std::nullopt;
   return live * step.cycles;
+}
+
+// The controls' positions that show each result. A slider goes to its ends, and then back; a
+// toggle or a choice stays where it was left.
+std::vector<std::vector<double>> tour_of(const std::vector<Control>& controls) {
+  std::vector<std::vector<double>> tour;
+  std::vector<double> positions = mapped(controls, &Control::start);
+  for (std::size_t i = 0; i < controls.size(); ++i) {
+    const Control& control = controls[i];
+    std::vector<double> stops{control.least.value, control.most.value};
+    if (control.kind != Control::Kind::slider) {
+      stops.resize(control.options.size());
+      std::iota(stops.begin(), stops.end(), 0);
+    }
+    std::erase(stops, control.start);
+    for (const double stop : stops) {
+      positions[i] = stop;
+      tour.push_back(positions);
+    }
+    if (control.kind == Control::Kind::slider) positions[i] = control.start;
+  }
+  return tour;
 }
 
 }  // namespace
@@ -63,6 +87,7 @@ Classroom::Classroom(const std::filesystem::path& lesson)
 
 void Classroom::go_to(std::size_t place) {
   place_ = place;
+  shown_ = 0;
   trouble_.clear();
   positions_ = mapped(step().controls, &Control::start);
   playhead_.move_to(step().playhead.value);
@@ -113,6 +138,20 @@ void Classroom::go_on() {
   }
 }
 
+void Classroom::show_more() {
+  const std::vector<std::vector<double>> tour = tour_of(step().controls);
+  if (!is_asking() && has_playhead(step().illustration) && !playhead_.is_at_end()) {
+    playhead_.is_playing() ? playhead_.move_to(1) : playhead_.play_or_pause();
+  } else if (!is_asking() && shown_ < tour.size()) {
+    positions_ = tour[shown_++];
+    follow_controls();
+  } else if (const auto next = std::ranges::find(step().shown, stage_->exhibit); stage_->exhibit->is_capture() && next + 1 != step().shown.end()) {
+    show(*(next + 1));
+  } else {
+    go_on();
+  }
+}
+
 void Classroom::answer(std::optional<std::size_t> guess) {
   replies_[place_] = {.is_given = true, .guess = guess};
   go_to(place_);
@@ -135,16 +174,38 @@ void Classroom::set_stage(const SharedExhibit& shown, const SharedExhibit& again
   stage_ = std::make_unique<LessonStage>(shown, against);
   stage_->views.roofline.level = step().traffic;
   stage_->timeline.home_cycles = step().cycles;
+  stage_->timeline.numbers_steps = step().numbers_steps;
+  if (step().is_alongside) {
+    stage_->session.relabel(Side::forecast, shown->label);
+    stage_->session.relabel(Side::reference, against->label);
+  }
+  if (step().illustration == Illustration::roofline || step().illustration == Illustration::memory) steady_the_axes();
   follow_controls();
+}
+
+void Classroom::steady_the_axes() {
+  if (stage_->against) make_room_in_plots(Session(stage_->against->source, stage_->against->choices), stage_->views);
+  const std::vector<double> start = positions_;
+  make_room_in_plots(stage_->session, stage_->views);
+  for (const std::vector<double>& positions : tour_of(step().controls)) {
+    positions_ = positions;
+    follow_controls();
+    make_room_in_plots(stage_->session, stage_->views);
+  }
+  positions_ = start;
 }
 
 void Classroom::follow_controls() {
   Session& session = stage_->session;
-  try {
-    Choices choices = stage_->exhibit->choices;
+  const auto controlled = [&](Choices choices) {
     for (std::size_t i = 0; i < positions_.size() && !is_asking(); ++i)
       choices = adjusted(std::move(choices), step().controls[i].at(positions_[i]));
+    return choices;
+  };
+  try {
+    const Choices choices = controlled(stage_->exhibit->choices);
     session.drag_to(choices);
+    if (step().is_alongside) session.overlay(stage_->against->source.run(controlled(stage_->against->choices)));
     stage_->refusal = session.choices() == choices ? "" : session.refusal();
   } catch (const InputError& error) {  // two controls' what-ifs contradict each other
     stage_->refusal = error.what();

@@ -47,6 +47,8 @@ class Classroom {
   bool can_go_back() const { return place_ > 0 || previous_lesson_; }
   // Shows the answer to an open question, or else the next step, or else the next lesson.
   void go_on();
+  // As go_on(), but it first shows each of the step's results in turn: for a clicker.
+  void show_more();
   const std::optional<LessonEntry>& next_lesson() const { return next_lesson_; }
   const std::string& trouble() const { return trouble_; }  // why that did not open
 
@@ -77,6 +79,7 @@ class Classroom {
   void set_stage(const SharedExhibit& shown, const SharedExhibit& against);
   void follow_controls();
   void undim();
+  void steady_the_axes();
 
   std::filesystem::path path_;
   Lesson lesson_;
@@ -87,6 +90,7 @@ class Classroom {
   std::size_t place_ = 0;
   std::vector<Reply> replies_;     // by step
   std::vector<double> positions_;  // of this step's controls
+  std::size_t shown_ = 0;          // of its results, by show_more()
   std::unique_ptr<LessonStage> stage_;
   Playhead playhead_;
 };

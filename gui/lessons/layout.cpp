@@ -12,10 +12,10 @@ namespace {
 void take_keys(Classroom& classroom) {
   if (!are_keys_free() || ImGui::GetIO().KeyCtrl) return;
   if (is_tapped(ImGuiKey_PageUp)) classroom.go_back();
-  if (is_tapped(ImGuiKey_PageDown)) classroom.go_on();
+  if (is_tapped(ImGuiKey_PageDown)) classroom.show_more();
 
   const LessonStep& step = classroom.step();
-  if (is_tapped(ImGuiKey_Space) && step.illustration != Illustration::roofline)
+  if (is_tapped(ImGuiKey_Space) && has_playhead(step.illustration))
     classroom.playhead().play_or_pause();
   for (std::size_t i = 0; i < 4; ++i) {
     if (!is_tapped(static_cast<ImGuiKey>(ImGuiKey_1 + i))) continue;

@@ -33,6 +33,7 @@ void read_illustration(const Node& node, LessonStep& step) {
     step.playhead = playhead->quantity<Share>();
     if (step.playhead.value > 1) playhead->fail("playhead is at most 100%");
   }
+  if (const Node* numbers = node.find("number_steps")) step.numbers_steps = numbers->flag();
   if (const Node* traffic = node.find("traffic")) step.traffic = traffic->choice<MemoryLevel>();
 }
 
@@ -126,11 +127,16 @@ class LessonReader {
     const auto captures = std::ranges::count_if(step.shown, &Exhibit::is_capture);
     if (step.shown.empty() || (step.shown.size() > 1 && captures != std::ssize(step.shown)))
       show.fail("show takes one workload, or else captures");
-    for (const char* key : {"against", "question", "controls", "readouts"}) {
+    for (const char* key : {"against", "alongside", "question", "controls", "readouts"}) {
       if (const Node* extra = node.find(key); extra != nullptr && captures > 0)
         throw InputError(extra->key_at, extra->key + " needs a step that shows a workload");
     }
     if (const Node* against = node.find("against")) step.against = workload_named(*against);
+    if (const Node* alongside = node.find("alongside")) {
+      if (step.against || node.find("question") != nullptr) alongside->fail("alongside takes the place of against, and of a question");
+      step.against = workload_named(*alongside);
+      step.is_alongside = true;
+    }
   }
 
   void read_quiz(const Node& node, LessonStep& step) const {
@@ -152,7 +158,7 @@ class LessonReader {
   }
 
   LessonStep read_step(const Node& node) {
-    node.expect_keys({"title", "text", "code", "show", "against", "view", "traffic", "cycles",
+    node.expect_keys({"title", "text", "code", "show", "against", "alongside", "number_steps", "view", "traffic", "cycles",
                       "playhead", "readouts", "question", "controls", "claims"});
     LessonStep step{.title = node.require("title", "The queue").scalar()};
     read_shown(node, step);

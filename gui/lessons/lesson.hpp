@@ -46,7 +46,11 @@ struct Readout {
   Passage value;
 };
 
-enum class Illustration { timeline, roofline, blocks };
+enum class Illustration { timeline, roofline, blocks, memory, cluster, coalescing, reduction };
+
+constexpr bool has_playhead(Illustration illustration) {
+  return illustration == Illustration::timeline || illustration == Illustration::blocks || illustration == Illustration::reduction;
+}
 
 struct LessonStep {
   std::string title;
@@ -57,7 +61,9 @@ struct LessonStep {
 
   std::vector<SharedExhibit> shown;  // one, or else captures to switch between
   SharedExhibit against;             // may be null
+  bool is_alongside = false;  // the controls change that one too
   Illustration illustration{};
+  bool numbers_steps = false;
   std::optional<MemoryLevel> traffic;  // that a roofline counts
   std::vector<Readout> readouts;
   int cycles = 1;     // that the timeline shows

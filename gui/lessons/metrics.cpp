@@ -46,6 +46,11 @@ void add_calls(const MetricGroup& group, const Timeline& timeline) {
 
 void add_run(const MetricGroup& group, const Run& run) {
   group.set("step", run.step.median);
+  if (run.memory) group.within("memory").set("peak", run.memory->peak);
+  if (run.throughput) {
+    group.set("mfu", run.throughput->mfu());
+    group.set("tokens", run.throughput->tokens_per_second * run.step.median.value);
+  }
   if (!run.breakdown) return;
   const Breakdown& breakdown = *run.breakdown;
   group.set("kernels", breakdown.kernels);
@@ -110,6 +115,8 @@ void add_predicted(Metrics& metrics, const std::string& name, const Run& run) {
   const MetricGroup group{metrics, name};
   add_run(group, run);
   add_costs(group, run);
+  for (const MemoryPart part : enum_values<MemoryPart>())
+    group.within("memory").set(enum_name(part), run.memory.value_or(MemoryUse{}).parts[part]);
   add_parameters(group.within("gpu"), run.machine.gpu);
   group.within("gpu").set(sustained_share_key, sustained_share(run.machine.gpu));
   add_parameters(group.within("host"), run.machine.host);

@@ -37,8 +37,13 @@ void draw_dots(Classroom& classroom) {
 // Returns the control's position, which the user may just have changed.
 double draw_control(const Control& control, double position) {
   if (control.kind == Control::Kind::slider) {
+    const auto read = [&](const std::string& text, const Location& at) {
+      const Amount typed = parse_amount(text, at);
+      if (typed.powers != control.most.powers) throw InputError(at, "give one such as " + to_text(control.most));
+      return std::clamp(typed.value, control.least.value, control.most.value);
+    };
     slider(control.label.c_str(), control.value_text(position), position,
-           {control.least.value, control.most.value, control.start});
+           {control.least.value, control.most.value, control.start}, read);
     return position;
   }
   if (control.kind == Control::Kind::toggle) {
@@ -95,7 +100,7 @@ void draw_back_and_next(Classroom& classroom) {
              {.emphasis = has_more && !is_asking ? Emphasis::strong : Emphasis::plain,
               .is_enabled = has_more,
               .width = ImGui::GetContentRegionAvail().x});
-  hint("Page Down");
+  hint("Page Down first shows each of this step's results.");
   if (goes_back) classroom.go_back();
   if (goes_on) classroom.go_on();
 }

@@ -21,7 +21,8 @@ constexpr Palette dark{.backdrop = rgb(0x11151c),
                        .vermilion = rgb(0xdb6a3f),
                        .purple = rgb(0xd08cc0),
                        .pearl = rgb(0xdfe4ec),
-                       .grey = rgb(0x7c828c),
+                       .sand = rgb(0xb89f82),
+.grey = rgb(0x7c828c),
                        .accent = rgb(0x8ccdf5),
                        .gain = rgb(0x5ccfaa),
                        .warning = rgb(0xe6a23c)};
@@ -42,7 +43,8 @@ constexpr Palette light{.backdrop = rgb(0xe6eaf0),
                         .vermilion = rgb(0xd55e30),
                         .purple = rgb(0xcc7fc0),
                         .pearl = rgb(0xb9c2d0),
-                        .grey = rgb(0x808690),
+                        .sand = rgb(0xb39471),
+.grey = rgb(0x808690),
                         .accent = rgb(0x1663b8),
                         .gain = rgb(0x00704f),
                         .warning = rgb(0x9c5200)};
@@ -68,7 +70,7 @@ Swatch swatch_of(const Event& event) {
   if (event.is_fold()) return {palette().grey, "folded repeats"};
   switch (event.kind) {
     case EventKind::prepare: return {palette().orange, "prepare"};
-    case EventKind::cpu_work: return {palette().pearl, "CPU work"};
+    case EventKind::cpu_work: return {palette().sand, "CPU work"};
     case EventKind::dispatch:
     case EventKind::launch_call:
     case EventKind::event_call: return {palette().yellow, "launch"};
@@ -83,7 +85,7 @@ Swatch swatch_of(const Event& event) {
 Swatch swatch_of(Part part) {
   const EnumMap<Part, Colour> colours{{palette().blue, palette().vermilion, palette().purple,
                                        palette().orange, palette().yellow, palette().vermilion,
-                                       palette().purple, palette().grey, palette().pearl,
+                                       palette().purple, palette().grey, palette().sand,
                                        palette().sky, palette().green, palette().pearl}};
   return {.colour = colours[part], .label = label_of(part), .hatched = is_idle(part)};
 }

@@ -36,6 +36,7 @@ struct Palette {
   Colour vermilion;
   Colour purple;
   Colour pearl;
+  Colour sand;
   Colour grey;
 
   // These are legible as text on a card.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "gui/look/box.hpp"
@@ -18,14 +19,24 @@ struct SliderRange {
   Value marked;  // has a tick, and draws a nearby knob onto itself; a right click returns to it
 };
 
-// Returns whether it changed the value, which it rounds to three digits.
-bool slider(const char* label, const std::string& value_text, double& value,
-            SliderRange<double> range);
+enum class SliderMove { none, dragged, typed };
 
+// Gives the number in base units, or throws an InputError.
+using ReadValue = std::function<double(const std::string& text, const Location& at)>;
+double read_number(const std::string& text, const Location& at);
+
+// A drag rounds the value to three digits. A click on its text opens a field for any other.
+SliderMove slider(const char* label, const std::string& value_text, double& value,
+                  SliderRange<double> range, const ReadValue& read = read_number);
+
+// Returns whether it changed the quantity.
 template <class Unit>
 bool slider(const char* label, Quantity<Unit>& quantity, SliderRange<Quantity<Unit>> range) {
+  const auto read = [&](const std::string& text, const Location& at) {
+    return parse_quantity<Quantity<Unit>>(text, "this", at).value;
+  };
   return slider(label, to_text(quantity), quantity.value,
-                {range.least.value, range.most.value, range.marked.value});
+                {range.least.value, range.most.value, range.marked.value}, read) != SliderMove::none;
 }
 
 }  // namespace stepcast

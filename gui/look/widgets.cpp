@@ -182,6 +182,20 @@ bool text_field(std::string_view placeholder, std::string& text, float width) {
   return is_edited;
 }
 
+std::optional<std::string> entry_field(std::string_view name, std::string value, float width) {
+  const UsingId id(name);
+  const UsingFont in_font(font::caption);
+  const std::string before = value;
+  ImGui::SetNextItemWidth(width);
+  ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, (control_height() - ImGui::GetFontSize()) / 2);
+  // ImGui holds the text while it is typed, and writes it back as the field is left.
+  ImGui::InputText("", &value, ImGuiInputTextFlags_AutoSelectAll);
+  ImGui::PopStyleVar();
+  transcribe_control(name, last_item_box());
+  if (!ImGui::IsItemDeactivatedAfterEdit() || value == before) return std::nullopt;
+  return value;
+}
+
 void card(const char* name, ImVec2 size, const std::function<void()>& draw, ImGuiChildFlags flags) {
   ImGui::PushStyleColor(ImGuiCol_ChildBg, palette().card);
   const bool is_visible =

@@ -18,9 +18,10 @@ namespace {
 void adjust_count(const char* label, const char* key, std::int64_t count, SliderRange<double> range,
                   Choices& wanted) {
   double value = real(count);
-  if (!slider(label, grouped(count), value, range)) return;
-  value =
-      std::max(range.marked * std::exp2(std::round(std::log2(value / range.marked))), range.least);
+  const SliderMove move = slider(label, grouped(count), value, range);
+  if (move == SliderMove::none) return;
+  if (move == SliderMove::dragged)
+    value = std::max(range.marked * std::exp2(std::round(std::log2(value / range.marked))), range.least);
   wanted.set_unless(value == range.marked, key, std::to_string(std::llround(value)));
 }
 

@@ -34,14 +34,17 @@ std::int64_t round_size(double size) {
 bool adjust_size(const char* label, const char* unit, const char* key, std::int64_t size,
                  SliderRange<double> range, Choices& wanted) {
   double value = real(size);
-  if (!slider(label, fmt::format("{} {}", size, unit), value, range)) return false;
+  const SliderMove move = slider(label, fmt::format("{} {}", size, unit), value, range);
+  if (move == SliderMove::none) return false;
   const std::int64_t most = std::llround(std::max(range.most, range.marked));
-  wanted.set_unless(value == range.marked, key, std::to_string(std::min(round_size(value), most)));
+  size = move == SliderMove::typed ? std::llround(value) : std::min(round_size(value), most);
+  wanted.set_unless(value == range.marked, key, std::to_string(size));
   return true;
 }
 
 void adjust_factor(const char* label, double& factor) {
   slider(label, fmt::format("{:.3g}×", factor), factor, {0.125, 16, 1});
+  factor = std::clamp(factor, 1e-3, 1e3);
 }
 
 // The default machine with the settings, and without what a change such as host=2x makes of it.
@@ -131,7 +134,7 @@ void adjust_gpu(const Defaults& defaults, Choices& wanted) {
 
   Gpu marked = defaults.machine().gpu;
   double sms = gpu.sms;
-  if (slider("SMs", std::to_string(gpu.sms), sms, {8, 512, real(marked.sms)})) {
+  if (slider("SMs", std::to_string(gpu.sms), sms, {8, 512, real(marked.sms)}) != SliderMove::none) {
     const auto count = std::lround(sms);
     wanted.set_unless(count == marked.sms, "gpu.sms", std::to_string(count));
   }

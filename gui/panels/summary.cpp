@@ -9,6 +9,7 @@
 #include "model/text/quantity_text.hpp"
 #include "report/wording.hpp"
 #include "sim/session/saving.hpp"
+#include "sim/session/sweep.hpp"
 
 namespace stepcast {
 namespace {
@@ -66,6 +67,25 @@ void judge_kernels(const Pairing& pairing, Metric& metric) {
       to_text(pairing.paired_share()));
 }
 
+// A step may take longer because it does more.
+Metric throughput_metric(const Session& session, const Run& baseline) {
+  const auto work = work_in_step(session.forecast(), session.choices().changes);
+  const auto work_before = work_in_step(*baseline.forecast, session.baseline_choices().changes);
+  WorkUnit unit = WorkUnit::steps;
+  for (const WorkUnit finer : {WorkUnit::samples, WorkUnit::tokens}) {
+    if (work[finer] > 0 && work_before[finer] > 0) unit = finer;
+  }
+  const Seconds step = session.forecast_run().step.median * (work_before[unit] / work[unit]);
+  const Seconds before = baseline.step.median;
+  Metric metric{.label = "Throughput",
+                .value = error_text(before, step),
+                .remark = step <= before ? fmt::format("{:.2f} times as fast", before / step)
+                                         : fmt::format("{:.2f} times as slow", step / before),
+                .meaning = fmt::format("In {} a second.", enum_name(unit))};
+  if (step != before) metric.value_colour = step < before ? palette().gain : palette().warning;
+  return metric;
+}
+
 Metric difference_metric(const Session& session, const Run& reference) {
   const Seconds step = session.forecast_run().step.median;
   const Seconds other = reference.step.median;
@@ -76,12 +96,9 @@ Metric difference_metric(const Session& session, const Run& reference) {
   } else if (session.is_stale()) {
     metric.remark = "a what-if, not an error";
   } else if (reference.provenance == Provenance::recorded) {
-    metric = {"The recording", error_text(other, step), "against the forecast", reference.note};
+    metric = {"Profiler's overhead", error_text(other, step), "not in the forecast", reference.note};
   } else {
-    metric.label = "Change";
-    metric.remark = step <= other ? fmt::format("{:.2f} times as fast", other / step)
-                                  : fmt::format("{:.2f} times as long", step / other);
-    if (step != other) metric.value_colour = step < other ? palette().gain : palette().warning;
+    metric = throughput_metric(session, reference);
   }
   if (session.forecast().waits_for_other_ranks && !session.shows_error()) {
     metric.remark = "if other ranks keep up";
@@ -103,8 +120,11 @@ std::vector<Metric> lone_metrics(const Breakdown& parts) {
 
 std::vector<Metric> other_metrics(const Session& session) {
   const Run* reference = session.run(Side::reference);
-  if (reference == nullptr) return lone_metrics(session.forecast().prediction.breakdown);
-  return {reference_metric(session, *reference), difference_metric(session, *reference)};
+  if (reference != nullptr) return {reference_metric(session, *reference), difference_metric(session, *reference)};
+  std::vector<Metric> metrics = lone_metrics(session.forecast().prediction.breakdown);
+  if (const std::optional<Throughput>& rate = session.forecast_run().throughput)
+    metrics.back() = {"Tokens a second", grouped(std::llround(rate->tokens_per_second)), to_text(rate->mfu()) + " MFU", mfu_formula(*rate)};
+  return metrics;
 }
 
 // A fixed width keeps the next metric still while a slider changes this one's digits.
@@ -142,9 +162,7 @@ void draw_machine(const Session& session) {
   write_shortened(named_with_source(gpu), font::caption, palette().quiet_text);
   if (const std::optional<MemoryUse>& memory = session.forecast_run().memory;
       memory && !memory->fits) {
-    write_shortened(
-        fmt::format("Does not fit: {} of {}", to_text(memory->peak), to_text(gpu.memory)),
-        font::caption, palette().warning);
+    write_shortened("Does not fit: " + to_text(memory->peak), font::caption, palette().warning);
   } else if (!repairs.empty()) {
     write_shortened(fmt::format("Faults in the trace: {}",
                                 fmt::join(repairs | std::views::transform(&Repair::what), " ")),
@@ -157,10 +175,13 @@ void draw_machine(const Session& session) {
 }  // namespace
 
 void draw_summary(Session& session) {
-  const float width = std::clamp(ImGui::GetContentRegionAvail().x * 0.24F, px(150), px(230));
+  const float width = std::clamp(ImGui::GetContentRegionAvail().x * 0.24F, px(140), px(230));
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   draw_metric(forecast_metric(session), width);
-  for (const Metric& metric : other_metrics(session)) draw_metric(metric, width);
+  std::vector<Metric> others = other_metrics(session);
+  // The bars below give the reference's step too, so a narrow card leaves that out.
+  if (ImGui::GetContentRegionAvail().x < 2 * width + px(130)) others.erase(others.begin());
+  for (const Metric& metric : others) draw_metric(metric, width);
   ImGui::PopStyleVar();
 
   ImGui::BeginGroup();

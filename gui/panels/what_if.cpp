@@ -7,6 +7,7 @@
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
 #include "report/wording.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -23,30 +24,39 @@ std::string about(Change change, const Forecast& forecast) {
   return std::string(std::ranges::find(remedies(), change, &Remedy::change)->alters);
 }
 
-void adjust_switches(const Session& session, const Defaults& defaults, Choices& wanted) {
-  const float second_column = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x / 2;
+void adjust_switches(std::span<const Switch> listed, const Session& session, const Defaults& defaults, Choices& wanted) {
+  const float column = ImGui::GetContentRegionAvail().x / 2;
+  const float second_column = ImGui::GetCursorPosX() + column;
+  const auto is_short = [&](const Switch& each) { return width_of(each.label, font::caption) + px(20) <= column; };
   bool starts_line = true;
-  for (const Switch& each : switches) {
-    if (!starts_line) ImGui::SameLine(second_column);
-    starts_line = !starts_line;
+  for (const Switch& each : listed) {
+    if (!starts_line && is_short(each)) ImGui::SameLine(second_column);
+    starts_line = !starts_line || !is_short(each);
     bool has_it = is_on(each, session);
     if (checkbox(each.label, has_it)) defaults.set_switch(each, has_it, wanted);
     hint(about(each.change, session.forecast()));
   }
 }
 
-void draw_refusals(const Session& session, bool has_room) {
+// Why what was asked has not been done.
+std::vector<std::string> refusals_of(const Session& session) {
   std::vector<std::string> lines = session.forecast().caveats;
   if (!session.refusal().empty()) lines.insert(lines.begin(), session.refusal());
   for (const Effect& effect : session.forecast().effects) {
     if (!effect.applies())
       lines.push_back(fmt::format("{}: {}", enum_name(effect.change), evidence_text(effect)));
   }
-  // A full page has room for one in full, or for the start of each.
-  for (const std::string& line : lines) {
-    has_room || lines.size() == 1 ? write_note(line, palette().warning)
-                                  : write_shortened(line, font::caption, palette().warning);
-  }
+  return lines;
+}
+
+// Their room is taken from the controls', so that they are in sight however those are scrolled.
+float height_for(const std::vector<std::string>& notes) {
+  const UsingFont in_font(font::caption);
+  const float width = ImGui::GetContentRegionAvail().x;
+  const float needed = sum_of(notes, [&](const std::string& note) {
+    return ImGui::CalcTextSize(note.c_str(), nullptr, false, width).y + px(4);
+  });
+  return std::ceil(std::min(needed, ImGui::GetContentRegionAvail().y / 4));
 }
 
 // Such as "stepcast predict mlp.yaml --what-if fuse".
@@ -107,31 +117,37 @@ void adjust_one_gpu(Workspace& workspace, Choices& wanted) {
   section("Job");
   adjust_job(session, workspace.defaults, wanted);
   section("Changes");
-  adjust_switches(session, workspace.defaults, wanted);
+  adjust_switches(switches, session, workspace.defaults, wanted);
   adjust_kernel_speed(workspace.kernel_pattern, wanted);
 }
 
+void adjust_model(Workspace& workspace, Choices& wanted) {
+  const Session& session = workspace.session;
+  adjust_switches(model_switches, session, workspace.defaults, wanted);
+  if (!session.forecast().workload) adjust_recomputation(wanted.changes);
+  section("Keys");
+  adjust_keys(session, workspace.sought_key, wanted);
+}
+
 void draw_heading(Workspace& workspace) {
-  constexpr auto pages = names("What if", "Layout");
-  const bool has_layout = !workspace.session.forecast().is_of_own_kernels();
-  std::size_t page = has_layout && workspace.adjusts_cluster ? 1 : 0;
-  if (has_layout) {
-    tabs(pages, page);
-  } else {
-    write(pages.front(), font::heading);
-  }
-  workspace.adjusts_cluster = page == 1;
+  constexpr auto titles = names("What if", "Job", "Layout");
+  const std::size_t pages = workspace.session.forecast().is_of_own_kernels() ? 2 : 3;
+  std::size_t page = static_cast<std::size_t>(workspace.page) % pages;
+  tabs(std::span(titles).first(pages), page);
+  workspace.page = static_cast<PanelPage>(page);
 }
 
 void draw_controls(Workspace& workspace) {
   Session& session = workspace.session;
   workspace.defaults.follow(session);
-  Choices wanted = session.choices();
-  workspace.adjusts_cluster ? adjust_cluster(session, workspace.defaults, wanted)
-                            : adjust_one_gpu(workspace, wanted);
+  Choices wanted = session.latest_choices();
+  switch (workspace.page) {
+    case PanelPage::what_if: adjust_one_gpu(workspace, wanted); break;
+    case PanelPage::job: adjust_model(workspace, wanted); break;
+    case PanelPage::layout: adjust_cluster(session, workspace.defaults, wanted); break;
+  }
   session.drag_to(wanted);
   if (!ImGui::IsAnyItemActive()) session.release();
-  draw_refusals(session, workspace.adjusts_cluster);
 }
 
 }  // namespace
@@ -140,10 +156,21 @@ void draw_what_if(Workspace& workspace) {
   const UsingSpacing close(px(4));
   draw_heading(workspace);
   const float buttons_height = 2 * std::ceil(control_height() + px(4));
-  ImGui::BeginChild("controls", {0, -buttons_height});
+  const std::vector<std::string> refusals = refusals_of(workspace.session);
+  const float notes_height = height_for(refusals);
+  ImGui::BeginChild("controls", {0, -buttons_height - (refusals.empty() ? 0 : notes_height + px(4))});
   draw_controls(workspace);
   ImGui::EndChild();
-  draw_history_buttons(workspace.session);
+  if (!refusals.empty()) {
+    ImGui::BeginChild("controls' refusals", {0, notes_height});
+    for (const std::string& line : refusals) write_note(line, palette().warning);
+    ImGui::EndChild();
+  }
+  if (!workspace.session.is_waiting()) {
+    draw_history_buttons(workspace.session);
+  } else if (button("Forecasting… Cancel", {.width = ImGui::GetContentRegionAvail().x})) {
+    workspace.session.stop_waiting();
+  }
   draw_sharing_buttons(workspace);
   follow_keys(workspace.session);
 }

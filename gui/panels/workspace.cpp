@@ -47,19 +47,26 @@ void draw_results(Workspace& workspace) {
   if (!workspace.views.is_enlarged) {
     const float height = ImGui::GetContentRegionAvail().y;
     card("timeline", {0, std::round(workspace.timeline_share * height)},
-         [&] { draw_timeline(session, workspace.timeline); });
+         [&] {
+ draw_step_strip(session.source(), workspace.wanted_options);
+ draw_timeline(session, workspace.timeline); });
     draw_splitter(workspace.timeline_share, height);
   }
   card("views", {left_width, 0}, [&] { draw_views(session, workspace.views); });
   ImGui::SameLine(0, gutter());
-  card("details", {}, [&] { draw_details(session); });
+  card("details", {}, [&] {
+    workspace.statistics.follow(session, workspace.timeline);
+    workspace.statistics.is_latest(session) ? draw_range_details(session, workspace.statistics.sums()) : draw_details(session);
+  });
 }
 
 }  // namespace
 
 Polled Workspace::poll() {
-  advisor.ask({session.source().subject, session.choices()});
-  return std::max(advisor.poll(), views.poll());
+  const Polled forecasting = session.poll();
+  // A moving slider needs the cores more than advice that is about to be stale.
+  session.is_waiting() ? advisor.withdraw() : advisor.ask({session.source().subject, session.choices()});
+  return std::max({forecasting, advisor.poll(), views.poll()});
 }
 
 void draw_workspace(Workspace& workspace) {

@@ -6,8 +6,11 @@
 #include "gui/state/defaults.hpp"
 #include "gui/timeline/timeline.hpp"
 #include "gui/views/views.hpp"
+#include "gui/timeline/range_statistics.hpp"
 
 namespace stepcast {
+
+enum class PanelPage { what_if, job, layout };
 
 // One session, with what its panels remember between frames.
 struct Workspace {
@@ -23,8 +26,11 @@ struct Workspace {
   TimelineState timeline;
   ViewsState views;
 
-  bool adjusts_cluster = session.forecast().machine.gpus > 1;  // the what-if panel's second page
-  std::string kernel_pattern;                                  // as it is being typed
+  RangeStatistics statistics;
+  PanelPage page = session.forecast().machine.gpus > 1 ? PanelPage::layout : PanelPage::what_if;
+  std::string sought_key;      // whose field is to take the keyboard
+  std::string kernel_pattern;  // as it is being typed
+  std::optional<TraceOptions> wanted_options;  // for whoever can read the trace again
   float timeline_share = 0.57F;  // of the height that it and the views have together
   int copied_revision = 0;       // of the session, when its command line was copied
   bool wants_to_save = false;    // set by a button, for whoever has a file dialog

@@ -41,11 +41,31 @@ struct InputFeed : NonCopyable {
   ~InputFeed() { ImGui_ImplGlfw_Shutdown(); }
 };
 
+// What a window may take of the screen, less its frame.
+ImVec2 room_on_screen() {
+  constexpr float frame = 40;
+  int width = 0;
+  int height = 0;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  if (width <= 0 || height <= 0) return {FLT_MAX, FLT_MAX};
+  return {static_cast<float>(width), static_cast<float>(height) - frame};
+}
+
+void keep_on_screen(GLFWwindow* window) {
+  int width = 0;
+  int height = 0;
+  glfwGetWindowSize(window, &width, &height);
+  const ImVec2 room = room_on_screen();
+  glfwSetWindowSize(window, static_cast<int>(std::min(static_cast<float>(width), room.x)),
+                    static_cast<int>(std::min(static_cast<float>(height), room.y)));
+}
+
 GLFWwindow* open_window() {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   GLFWwindow* window = glfwCreateWindow(1280, 720, "stepcast", nullptr, nullptr);
   if (window == nullptr) fail_for_want_of_a_driver();
+  keep_on_screen(window);
   glfwMakeContextCurrent(window);
   glfwSwapInterval(1);
   return window;
@@ -58,7 +78,8 @@ float display_scale_of(GLFWwindow* window) {
   if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) {
     glfwGetWindowContentScale(window, &content_scale, nullptr);
   }
-  return std::max(content_scale, 1.0F);
+  static const ImVec2 room = room_on_screen();
+  return scale_that_fits(content_scale, room);
 }
 
 // What has happened to a window, other than the input that ImGui takes.
@@ -168,6 +189,11 @@ void draw_frame(GLFWwindow* window, const WindowContent& content) {
 }
 
 }  // namespace
+
+float scale_that_fits(float wanted, ImVec2 room) {
+  const float most = std::min(room.x / smallest_window.x, room.y / smallest_window.y);
+  return std::max(std::min(wanted, std::floor(8 * most) / 8), 1.0F);
+}
 
 void run_window(const std::filesystem::path& font_folder, const WindowContent& content) {
   WindowNews news;

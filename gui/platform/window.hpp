@@ -1,5 +1,6 @@
 #pragma once
 
+#include <imgui.h>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -25,5 +26,8 @@ struct WindowContent {
 // Shows it in a window until that is closed, and draws nothing while nothing happens.
 // With no display or no GL driver, an UnavailableError.
 void run_window(const std::filesystem::path& font_folder, const WindowContent& content);
+
+// The display's scale, or less where the smallest window would then outgrow the room.
+float scale_that_fits(float wanted, ImVec2 room);
 
 }  // namespace stepcast

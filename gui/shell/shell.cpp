@@ -23,6 +23,9 @@ void draw_current_tab(Workbench& workbench) {
   ImGui::PushID(tab->id);  // so that each tab scrolls by itself
   tab->workspace ? draw_workspace(*tab->workspace) : draw_classroom(*tab->classroom);
   ImGui::PopID();
+  if (tab->workspace) {
+    if (const auto options = std::exchange(tab->workspace->wanted_options, std::nullopt)) workbench.reopen(*tab, *options);
+  }
   if (tab->workspace && std::exchange(tab->workspace->wants_to_save, false))
     perform(ActionId::save_scenario, workbench);
 }

@@ -17,26 +17,39 @@ float overflow_width() { return std::round(px(84)); }
 // A capture and a trace often have the same name.
 std::string label_of(const OpenTab& tab) { return fmt::format("{} ({})", tab.name(), tab.kind()); }
 
-std::string shown_name(const OpenTab& tab) {
-  return shortened_to(px(190), tab.name(), font::caption);
+// Tabs of one name are told apart by their folders, or else by a number.
+std::string shown_name(const Workbench& workbench, const OpenTab& tab) {
+  const auto folder_of = [](const OpenTab& each) {
+    return std::filesystem::absolute(each.asked.input).parent_path().filename().string();
+  };
+  std::string name = tab.name();
+  bool has_namesake = false;
+  int earlier = 0;
+  for (const OpenTab& other : workbench.tabs()) {
+    if (other.name() != name) continue;
+    has_namesake |= folder_of(other) != folder_of(tab);
+    earlier += other.id < tab.id && folder_of(other) == folder_of(tab) ? 1 : 0;
+  }
+  if (has_namesake) name = fmt::format("{}/{}", folder_of(tab), name);
+  return shortened_to(px(190), name, font::caption) + (earlier > 0 ? fmt::format(" ({})", earlier + 1) : "");
 }
 
-float width_of_tab(const OpenTab& tab) {
-  return std::round(padding() + width_of(shown_name(tab), font::caption) + px(6) +
+float width_of_tab(const Workbench& workbench, const OpenTab& tab) {
+  return std::round(padding() + width_of(shown_name(workbench, tab), font::caption) + px(6) +
                     width_of(tab.kind(), font::caption) + cross_width());
 }
 
 // The first that fit, but always the current one.
 std::vector<const OpenTab*> tabs_in_sight(Workbench& workbench, float room) {
   float total = 0;
-  for (const OpenTab& tab : workbench.tabs()) total += width_of_tab(tab) + gap();
+  for (const OpenTab& tab : workbench.tabs()) total += width_of_tab(workbench, tab) + gap();
   if (total > room) room -= overflow_width();
 
   const OpenTab* current = workbench.current();
-  room -= width_of_tab(*current) + gap();
+  room -= width_of_tab(workbench, *current) + gap();
   std::vector<const OpenTab*> shown;
   for (const OpenTab& tab : workbench.tabs()) {
-    if (&tab != current) room -= width_of_tab(tab) + gap();
+    if (&tab != current) room -= width_of_tab(workbench, tab) + gap();
     if (&tab == current || room > -1) shown.push_back(&tab);
   }
   return shown;
@@ -51,7 +64,7 @@ void paint_cross(Box box, Colour colour) {
   }
 }
 
-void paint_tab(const OpenTab& tab, Box box, bool is_current, bool is_hovered) {
+void paint_tab(const OpenTab& tab, std::string_view name, Box box, bool is_current, bool is_hovered) {
   if (is_current || is_hovered) {
     fill_box(box, faded(palette().card, is_current ? 1 : 0.6F), px(4));
   }
@@ -60,7 +73,7 @@ void paint_tab(const OpenTab& tab, Box box, bool is_current, bool is_hovered) {
              palette().accent);
   }
   const float left = box.left + padding();
-  const float width = paint_text({left, box.middle()}, shown_name(tab), font::caption,
+  const float width = paint_text({left, box.middle()}, name, font::caption,
                                  is_current ? palette().text : palette().quiet_text);
   paint_text({left + width + px(6), box.middle()}, tab.kind(), font::caption, palette().grey);
 }
@@ -69,7 +82,7 @@ void paint_tab(const OpenTab& tab, Box box, bool is_current, bool is_hovered) {
 bool draw_tab(Workbench& workbench, const OpenTab& tab) {
   const float height = control_height();
   const UsingId id(tab.id);
-  if (ImGui::InvisibleButton("show", {width_of_tab(tab) - cross_width(), height}))
+  if (ImGui::InvisibleButton("show", {width_of_tab(workbench, tab) - cross_width(), height}))
     workbench.show(tab.id);
   const Box body = last_item_box();
   const bool is_hovered = ImGui::IsItemHovered();
@@ -81,7 +94,7 @@ bool draw_tab(Workbench& workbench, const OpenTab& tab) {
   const bool is_crossed = ImGui::InvisibleButton("close", {cross_width(), height});
   const Box cross = last_item_box();
   transcribe_control("Close " + label_of(tab), cross);
-  paint_tab(tab, {body.left, body.top, cross.right, body.bottom}, &tab == workbench.current(),
+  paint_tab(tab, shown_name(workbench, tab), {body.left, body.top, cross.right, body.bottom}, &tab == workbench.current(),
             is_hovered || ImGui::IsItemHovered());
   paint_cross(cross, ImGui::IsItemHovered() ? palette().text : palette().grey);
   ImGui::SameLine(0, gap());
@@ -94,7 +107,7 @@ void draw_overflow(Workbench& workbench, const std::vector<const OpenTab*>& show
     for (const OpenTab& tab : workbench.tabs()) {
       if (contains(shown, &tab)) continue;
       const UsingId id(tab.id);
-      if (option(label_of(tab))) workbench.show(tab.id);
+      if (option(fmt::format("{} ({})", shown_name(workbench, tab), tab.kind()))) workbench.show(tab.id);
     }
   });
   ImGui::SameLine(0, 0);

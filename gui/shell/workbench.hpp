@@ -39,6 +39,8 @@ class Workbench : NonCopyable {
   void open(std::span<const Opening> openings);
   // The same, but a file that is open already, and has not changed since, is only shown.
   void open_files(const std::vector<std::string>& paths);
+  // Reads its trace again, for another step or device, and keeps its choices.
+  void reopen(const OpenTab& tab, const TraceOptions& options);
   // After the others. It is shown if it is the only one.
   void add(OpenTab tab);
 

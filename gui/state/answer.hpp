@@ -23,6 +23,13 @@ class Answer {
     if (task_) task_->progress.cancel();
   }
 
+  // Gives up an answer that has not come, without waiting for its work to notice.
+  void withdraw() {
+    if (is_current_) return;
+    wanted_.reset();
+    if (task_) task_->progress.cancel();
+  }
+
   // Starts the work, or takes its result.
   Polled poll() {
     if (task_ && !task_->is_done()) return Polled::busy;

@@ -31,6 +31,7 @@ Overrides without_controls(Choices choices) {
     choices.unset(key);
   }
   for (const Switch& each : switches) choices.unset(option_for(each.change, {}).key);
+  for (const Switch& each : model_switches) choices.unset(option_for(each.change, {}).key);
   return choices.overrides;
 }
 

@@ -22,6 +22,15 @@ constexpr auto switches = std::to_array<Switch>({
     {"Prepare batches in workers", Change::prepare},
 });
 
+// Those that change the model's code.
+constexpr auto model_switches = std::to_array<Switch>({
+    {"Pad odd widths", Change::pad},
+    {"Channels last", Change::channels_last},
+    {"Fused attention", Change::fused_attention},
+    {"Fused loss", Change::fused_loss},
+    {"Fused optimizer", Change::fused_optimizer},
+});
+
 // An input as it is before any control of the what-if panel has moved, on the chosen GPU. Sliders
 // mark its values, and return to them by dropping their settings.
 class Defaults {

@@ -10,6 +10,9 @@
 namespace stepcast {
 namespace {
 
+// A forecast of so many takes about a frame.
+constexpr std::size_t most_events_at_once = 6000;
+
 int next_revision() {
   static std::atomic<int> last;
   return ++last;
@@ -50,15 +53,48 @@ void Session::choose(const Choices& choices) {
 }
 
 void Session::drag_to(const Choices& choices) {
-  if (choices == history_.now()) return;
+  if (choices == latest_choices()) return;
+  if (choices == history_.now()) {
+    stop_waiting();
+  } else if (is_waiting() || (is_polled_ && run_->timeline->events.size() > most_events_at_once)) {
+    awaited_ = choices;
+  } else {
+    move_to(choices, [&] { return source_.run(choices); });
+  }
+}
+
+void Session::move_to(const Choices& choices, const std::function<SharedRun()>& forecast) {
   change_runs([&] {
-    if (!try_forecast(choices)) return;
+    if (!try_to_take(forecast)) return;
     is_dragging_ ? history_.amend(choices) : history_.push(choices);
     is_dragging_ = true;
   });
 }
 
+Polled Session::poll() {
+  is_polled_ = true;
+  if (task_ && !task_->is_done()) return Polled::busy;
+  if (const std::unique_ptr<Task<SharedRun>> ended = std::move(task_); ended && !ended->progress.is_cancelled()) {
+    move_to(in_hand_, [&] { return ended->take(); });
+    if (awaited_ == in_hand_) {
+      awaited_.reset();
+      return Polled::changed;
+    }
+  }
+  if (!awaited_) return Polled::idle;
+  in_hand_ = *awaited_;
+  task_ = std::make_unique<Task<SharedRun>>(
+      [source = source_, choices = in_hand_](Progress& /*progress*/) { return source.run(choices); });
+  return Polled::busy;
+}
+
+void Session::stop_waiting() {
+  awaited_.reset();
+  if (task_) task_->progress.cancel();
+}
+
 void Session::undo() {
+  stop_waiting();
   if (!can_undo()) return;
   change_runs([&] {
     if (try_forecast(*history_.before())) history_.undo();
@@ -66,6 +102,7 @@ void Session::undo() {
 }
 
 void Session::redo() {
+  stop_waiting();
   if (!can_redo()) return;
   change_runs([&] {
     if (try_forecast(*history_.after())) history_.redo();
@@ -73,6 +110,7 @@ void Session::redo() {
 }
 
 void Session::reload(Source source) {
+  if (task_) task_->progress.cancel();  // the next poll starts again, on the new source
   SharedRun fresh = source.run(choices());
   SharedRun baseline = references_[Reference::baseline];
   if (!is_pinned_) baseline = source.run(baseline_choices_);
@@ -120,6 +158,7 @@ std::vector<std::pair<Side, const Run&>> Session::runs() const {
 }
 
 std::string_view Session::label(Side side) const {
+  if (!labels_[side].empty()) return labels_[side];
   if (side == Side::reference) return label(reference());
   const Run* held = run(Side::reference);
   return held != nullptr && held->provenance == Provenance::forecast ? "what-if" : "predicted";
@@ -160,8 +199,12 @@ void Session::select(const KernelPair* pair) {
 }
 
 bool Session::try_forecast(const Choices& choices) {
+  return try_to_take([&] { return source_.run(choices); });
+}
+
+bool Session::try_to_take(const std::function<SharedRun()>& forecast) {
   try {
-    run_ = source_.run(choices);
+    run_ = forecast();
     refusal_.clear();
     return true;
   } catch (const InputError& error) {

@@ -11,6 +11,7 @@
 #include "report/pairing.hpp"
 #include "sim/session/combinations.hpp"
 #include "sim/session/scenario_file.hpp"
+#include "gui/state/task.hpp"
 
 namespace stepcast {
 
@@ -52,12 +53,12 @@ class Session : NonCopyable {
   // Also brings `seen` up to date.
   bool has_changed_since(int& seen) const { return std::exchange(seen, revision_) != revision_; }
 
-  // Each of these forecasts again before it returns. If that fails, nothing changes but refusal().
+  // Each of these forecasts again. If that fails, nothing changes but refusal().
   void choose(const Choices& choices);
-  void apply(const Combination& remedies) { choose(with_remedies(choices(), remedies)); }
+  void apply(const Combination& remedies) { choose(with_remedies(latest_choices(), remedies)); }
   // As choose(), but all such calls until release() are undone together.
   void drag_to(const Choices& choices);
-  void release() { is_dragging_ = false; }
+  void release() { is_dragging_ = is_dragging_ && is_waiting(); }
   void undo();
   void redo();
   void reset() { choose(home_); }
@@ -65,6 +66,13 @@ class Session : NonCopyable {
   bool can_redo() const { return history_.after() != nullptr; }
   bool can_reset() const { return choices() != home_; }
   const std::string& refusal() const { return refusal_; }
+
+  // Once a session is polled, it forecasts a long step in the background. Until that ends, it
+  // shows the last forecast, with its choices.
+  Polled poll();
+  bool is_waiting() const { return awaited_.has_value(); }
+  const Choices& latest_choices() const { return awaited_ ? *awaited_ : choices(); }
+  void stop_waiting();
 
   // The same file, read again. Throws an InputError, and stays as it is, if that does not suit the
   // choices.
@@ -89,6 +97,7 @@ class Session : NonCopyable {
   // Such as "predicted", "what-if", "baseline" or "measured".
   std::string_view label(Side side) const;
   std::string_view label(Reference reference) const;
+  void relabel(Side side, std::string label) { labels_[side] = std::move(label); }
   // Whether the reference ran just what is forecast, so that a difference is the forecast's error.
   bool shows_error() const;
   // Whether the reference is a measurement of other settings than the forecast's.
@@ -102,6 +111,8 @@ class Session : NonCopyable {
 
  private:
   bool try_forecast(const Choices& choices);
+  bool try_to_take(const std::function<SharedRun()>& forecast);
+  void move_to(const Choices& choices, const std::function<SharedRun()>& forecast);
 
   // Makes a change to the runs, and then pairs them again.
   template <class Edit>
@@ -121,7 +132,13 @@ class Session : NonCopyable {
 
   Pairing pairing_;
   Selection selection_;
+  EnumMap<Side, std::string> labels_;  // in place of the usual ones
   int revision_ = 0;
+
+  bool is_polled_ = false;
+  std::optional<Choices> awaited_;
+  Choices in_hand_;  // what the task forecasts, which a moving slider has left behind
+  std::unique_ptr<Task<SharedRun>> task_;
 };
 
 // Such as "+4.2%" or "14×", or a dash where the reference is zero.

@@ -19,6 +19,13 @@ struct Source {
   std::vector<Repair> repairs;
 
   bool is_trace = false;
+  std::vector<Setting> config_keys;  // of a config.json: those that its model depends on
+
+  // Of a profiler's trace: what else the options could choose.
+  std::vector<TracedStep> steps;  // on this device, in order
+  std::vector<int> forecast_steps;  // by their numbers
+  std::vector<TracedDevice> devices;
+  int device{};
 
   // Throws an InputError if a choice makes no sense.
   SharedRun run(const Choices& choices) const {

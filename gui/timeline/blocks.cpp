@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <cmath>
 
 #include "gui/timeline/parts.hpp"
@@ -11,7 +12,8 @@ namespace {
 class BlockPainter {
  public:
   BlockPainter(const TimelineScene& scene, const TimelineRow& row)
-      : timeline_(*scene.session.run(row.side)->timeline),
+      : pairing_(scene.session.pairing()),
+        timeline_(*scene.session.run(row.side)->timeline),
         row_(row),
         axis_(scene.axis_of(row.side)),
         font_(scene.label_font()),
@@ -103,8 +105,22 @@ class BlockPainter {
     if (!is_labelled_ || box.width() < px(40)) return;
 
     const std::string time = to_text(block.length());
+    if (const std::string parts = fused_parts_of(block); !parts.empty()) {
+      label_box(box, swatch, look, {parts + "  " + time, parts, "fused", time}, font_);
+      return;
+    }
     label_box(box, swatch, look,
               {name_of(block) + "  " + time, name_of(block), brief_name_of(block), time}, font_);
+  }
+
+  // Such as "layernorm+relu+add". A fused kernel's own name is that of one part alone.
+  std::string fused_parts_of(const Block& block) const {
+    if (block.is_gap() || !timeline_.events[block.event].on_gpu()) return "";
+    const KernelPair* pair = pairing_.pair_of(row_.side, timeline_.events[block.event].name);
+    if (pair == nullptr || pair->of[row_.side] == nullptr) return "";
+    const std::string op = op_text(*pair->of[row_.side]);
+    const std::string parts = op.substr(0, op.find(' '));
+    return parts.find('+') != std::string::npos && !parts.starts_with("gemm") ? parts : "";
   }
 
   std::string name_of(const Block& block) const {
@@ -123,6 +139,7 @@ class BlockPainter {
     return is_of_kernel ? name.substr(0, name.find('/')) : name.substr(name.find('/') + 1);
   }
 
+  const Pairing& pairing_;
   const Timeline& timeline_;
   const TimelineRow& row_;
   TimeAxis axis_;
@@ -139,6 +156,23 @@ void draw_track(const TimelineScene& scene, const TimelineRow& row) {
   // The GPU idles only while all its streams do, so once is enough to say so.
   if (row.track == chart.main_stream) painter.paint(chart.gaps);
   painter.paint(chart.tracks[row.track]);
+}
+
+void draw_step_numbers(const TimelineScene& scene, const TimelineRow& row) {
+  const Chart& chart = scene.chart(row.side);
+  const TimeAxis axis = scene.axis_of(row.side);
+  // The GPU's step at time zero is the first.
+  const Block* first = chart.main_stream != no_id ? chart.tracks[chart.main_stream].block_at(chart.cycle.length() * 0.5, chart.cycle.length()) : nullptr;
+  if (first == nullptr || row.is_spill) return;
+  int last = no_id;
+  float free_from = axis.left;
+  for (const Fold& fold : chart.tracks[row.track].visible(axis.range, axis.time_across(fold_width()))) {
+    const int step = chart.events[fold.first->event].step;
+    const float left = std::max(axis.x_of(fold.start), axis.left);
+    if (fold.end.count <= 0 || step == no_id || std::exchange(last, step) == step || left < free_from) continue;
+    const std::string text = fmt::format("step {}", step - chart.events[first->event].step + 1);
+    free_from = paint_tag({left, row.top + px(9)}, text, font::caption, axis).right;
+  }
 }
 
 }  // namespace stepcast

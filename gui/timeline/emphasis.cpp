@@ -36,6 +36,23 @@ void mark_matches(const Run& run, Marked& marked, std::string_view pattern) {
   }
 }
 
+EnumMap<Side, Marked> stops_among(const EnumMap<Side, Marked>& found, const Session& session) {
+  for (const auto& [side, run] : session.runs()) {
+    EnumMap<Side, Marked> stops;
+    for (const Track& track : found[side].tracks) {
+      Track kept;
+      for (const Block& block : track.blocks()) {
+        const Event& event = run.chart.events[block.event];
+        const bool is_call = !event.on_gpu() && session.pairing().pair_of(side, event.name) != nullptr;
+        if (!is_call && block.start.count >= 0 && block.start < run.chart.cycle.end) kept.add(block);
+      }
+      if (!kept.blocks().empty()) stops[side].tracks.push_back(std::move(kept));
+    }
+    if (!stops[side].tracks.empty()) return stops;
+  }
+  return found;
+}
+
 void mark_path(const Run& run, Marked& marked) {
   const Timeline& timeline = *run.timeline;
   if (timeline.steps.empty()) return;
@@ -65,18 +82,21 @@ void split_at(const Spot& spot, const EnumMap<Side, Marked>& found, const auto& 
 }  // namespace
 
 void EventSearch::update(const Session& session, const std::string& pattern) {
-  if (pattern != pattern_) found_ = {};
+  if (pattern != pattern_) found_ = stops_ = {};
   pattern_ = pattern;
   if (!is_on()) return;
+  bool is_new = session.has_changed_since(revision_);
   for (const Side side : enum_values<Side>()) {
-    if (renew(found_[side], session.run(side)))
-      mark_matches(*session.run(side), found_[side], pattern_);
+    if (!renew(found_[side], session.run(side))) continue;
+    mark_matches(*session.run(side), found_[side], pattern_);
+    is_new = true;
   }
+  if (is_new) stops_ = stops_among(found_, session);
 }
 
 std::size_t EventSearch::count() const {
   std::size_t count = 0;
-  for (const Marked& marked : found_.values) {
+  for (const Marked& marked : stops_.values) {
     for (const Track& track : marked.tracks) count += track.blocks().size();
   }
   return count;
@@ -85,7 +105,7 @@ std::size_t EventSearch::count() const {
 std::size_t EventSearch::number_of(const Spot& spot) const {
   std::size_t earlier = 0;
   std::size_t others = 0;
-  split_at(spot, found_, [&](Side /*side*/, auto before, auto after) {
+  split_at(spot, stops_, [&](Side /*side*/, auto before, auto after) {
     earlier += before.size();
     others += before.size() + after.size();
   });
@@ -96,7 +116,7 @@ std::optional<Spot> EventSearch::beside(const Spot& spot, Heading heading) const
   std::vector<Spot> near;
   std::vector<Spot> wrapped;
   const bool is_later = heading == Heading::later;
-  split_at(spot, found_, [&](Side side, auto before, auto after) {
+  split_at(spot, stops_, [&](Side side, auto before, auto after) {
     if (!after.empty())
       is_later ? near.push_back({side, after.front()}) : wrapped.push_back({side, after.back()});
     if (!before.empty())

@@ -23,7 +23,8 @@ class EventSearch {
   bool is_on() const { return !pattern_.empty(); }
   const Track& on(Side side, int track) const { return found_[side].tracks[track]; }
 
-  // Matches are in order of start, on both sides together.
+  // These count each command once, in the typical cycle: by its GPU work, and in the forecast if
+  // that has any match.
   std::size_t count() const;
   // From one, or zero if the spot is no match.
   std::size_t number_of(const Spot& spot) const;
@@ -32,7 +33,9 @@ class EventSearch {
 
  private:
   std::string pattern_;
+  int revision_ = 0;
   EnumMap<Side, Marked> found_;
+  EnumMap<Side, Marked> stops_;
 };
 
 class CriticalPaths {

@@ -17,6 +17,11 @@ void draw_row_names(const TimelineScene& scene, float left);
 void draw_side_key(const TimelineScene& scene, ImVec2 at);
 
 void draw_track(const TimelineScene& scene, const TimelineRow& row);
+// Of the forecast, while they are on show.
+float code_rows_height(const TimelineState& state);
+void draw_code_rows(const TimelineScene& scene, bool is_pointed_at);
+// A tag wherever the row turns to another step.
+void draw_step_numbers(const TimelineScene& scene, const TimelineRow& row);
 void draw_queue(const TimelineScene& scene, const TimelineRow& row);
 // Dims other cycles, a stale side, what is not searched for, and what is off the critical path.
 void draw_dimming(const TimelineScene& scene, const TimelineRow& row);

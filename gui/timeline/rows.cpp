@@ -114,7 +114,7 @@ std::vector<RowGroup> arrange_rows(const Session& session, const RowRoom& room) 
   const float seam = std::round((is_tight ? 1.0F : 2.0F) * room.scale);
   const float space = std::round((is_tight ? 4.0F : 6.0F) * room.scale);
   const float shortest = shortest_row * room.scale + seam;
-  const float free = room.height - space * static_cast<float>(lanes.size());
+  const float free = room.height - room.for_code - space * static_cast<float>(lanes.size());
   const float for_arrows = std::floor(std::clamp(free - rows * shortest, 0.0F, room.for_arrows));
   const float height =
       std::clamp((free - for_arrows) / std::max(rows, 1.0F), shortest, room.tallest);
@@ -124,6 +124,7 @@ std::vector<RowGroup> arrange_rows(const Session& session, const RowRoom& room) 
   float top = room.top;
   for (const TwinLanes& lane : lanes) {
     if (lane.title == "GPU" && !groups.empty() && groups.back().title == "CPU") top += for_arrows;
+    if (lane.title == "GPU" && !contains(groups, "GPU", &RowGroup::title)) top += room.for_code;
     RowGroup& group = groups.emplace_back(lane.title, lane.name, short_name_for(lane, name_uses));
     const auto add = [&](Side side, RowLook look, float from) {
       return add_rows(lane, {.side = side, .look = look, .top = from}, height, seam, group);

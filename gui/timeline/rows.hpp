@@ -39,6 +39,7 @@ struct RowRoom {
   float scale = 1;     // of the display
   float tallest{};     // row
   float for_arrows{};  // between the threads and the streams, if the rows can spare it
+  float for_code{};    // likewise, whether they can or not
   bool is_overlaid = false;
 };
 

@@ -55,6 +55,7 @@ TimelineScene set_scene(const Session& session, const TimelineState& state) {
                                        .scale = px(1),
                                        .tallest = px(state.is_plain ? 120 : 64),
                                        .for_arrows = state.shows_arrows ? px(28) : 0,
+                                       .for_code = code_rows_height(state),
                                        .is_overlaid = state.is_overlaid})};
 
   const float bottom = scene.groups.empty() ? at.y : scene.groups.back().bottom;
@@ -80,6 +81,7 @@ void draw_group(const TimelineScene& scene, const RowGroup& group) {
                faded(palette().backdrop, 0.5F));
     row.is_queue() ? draw_queue(scene, row) : draw_track(scene, row);
     draw_dimming(scene, row);
+    if (scene.state.numbers_steps && !row.is_queue()) draw_step_numbers(scene, row);
   }
 }
 
@@ -100,6 +102,7 @@ void draw_scene(const TimelineScene& scene, bool is_pointed_at) {
   ImGui::PushClipRect({frame.left, frame.top}, {frame.right, frame.bottom},
                       /*intersect_with_current_clip_rect=*/true);
   for (const RowGroup& group : scene.groups) draw_group(scene, group);
+  draw_code_rows(scene, is_pointed_at);
   if (state.shows_arrows) draw_all_arrows(scene);
   draw_range(scene);
   if (const std::optional<Spot> spot = selected_spot(scene.session))
@@ -111,7 +114,10 @@ void draw_scene(const TimelineScene& scene, bool is_pointed_at) {
 
 TimelineScene draw_rows(Session& session, TimelineState& state) {
   const float left = ImGui::GetCursorScreenPos().x;
+  if (state.shows_code && session.has_changed_since(state.code_revision)) state.code = code_levels_of(session.forecast_run());
   TimelineScene scene = set_scene(session, state);
+  if (const RowGroup* gpu = find_in(scene.groups, "GPU", &RowGroup::title); std::exchange(state.wants_code_rows, false) && gpu != nullptr)
+    ImGui::SetScrollFromPosY(gpu->bottom - scene.frame.top, 1);
   const bool is_hovered = ImGui::IsItemHovered();
   follow_mouse(session, state, scene);
   scene.axis.range = state.view.range();

@@ -6,6 +6,7 @@
 #include "gui/state/session.hpp"
 #include "gui/timeline/emphasis.hpp"
 #include "gui/timeline/time_view.hpp"
+#include "gui/state/code_levels.hpp"
 
 namespace stepcast {
 
@@ -27,6 +28,7 @@ struct TimelineState {
 
   // For a lesson: no toolbar, and taller rows.
   bool is_plain = false;
+  bool numbers_steps = false;
   // In a Chart's time. What has not happened by then is dimmed, and the queue's depth is written
   // beside it.
   std::optional<Nanoseconds> playhead;
@@ -37,6 +39,7 @@ struct TimelineState {
 
   // What the toolbar sets.
   bool is_overlaid = false;
+  bool shows_code = false;
   bool shows_arrows = false;
   bool shows_critical_path = false;
   std::string pattern;
@@ -45,6 +48,9 @@ struct TimelineState {
 
   std::optional<Interval> range;  // that was measured out
   std::optional<TimeDrag> drag;
+  CodeLevels code;  // empty until it is shown
+  int code_revision = 0;
+  bool wants_code_rows = false;  // in sight
   EventSearch search;
   CriticalPaths paths;
   int revision_seen = 0;

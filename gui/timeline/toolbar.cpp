@@ -58,7 +58,7 @@ std::string count_text(const Session& session, const EventSearch& search) {
   const std::optional<Spot>& spot = session.selection().spot;
   if (const std::size_t number = spot ? search.number_of(*spot) : 0)
     return fmt::format("{} of {}", number, count);
-  return count == 0 ? "no matches" : fmt::format("{} match{}", count, count == 1 ? "" : "es");
+  return count == 0 ? "no matches" : fmt::format("{} in a step", count);
 }
 
 bool asks_to_search() {
@@ -127,6 +127,11 @@ void draw_timeline_toolbar(Session& session, TimelineState& state) {
   draw_toggle(
       "Critical path", state.shows_critical_path,
       "Show the chain of events that bounds the step. Speeding up anything else buys nothing.");
+  if (!session.forecast().program.origins.empty()) {
+    ImGui::SameLine(0, px(4));
+    state.wants_code_rows |= toggle("Code", state.shows_code);
+    hint("Show the annotations, modules, lines and operators above the kernels that they launch.");
+  }
   if (chart_on(session, Side::reference) != nullptr) draw_pairing_controls(session, state);
   draw_right_end(session, state);
 }

@@ -33,7 +33,7 @@ struct KernelOrder {
 // What the user asks of the table.
 struct KernelQuery {
   std::string filter;
-  std::optional<bool> is_grouped;    // none: where kernels pair by operator
+  std::optional<bool> is_grouped;    // none: for a PyTorch job
   std::optional<KernelOrder> order;  // none: the largest difference first, or else time
 
   bool operator==(const KernelQuery&) const = default;

@@ -8,12 +8,20 @@ namespace stepcast {
 
 void MemoryCurve::follow(const Session& session) {
   if (!session.has_changed_since(revision_)) return;
+  levels_ = memory_levels(session.forecast());
+}
+
+std::string MemoryCurve::describe_fit(const Job& job, Progress& /*progress*/) {
+  return describe(fit_in_memory(job.first, job.second));
+}
+
+std::string MemoryCurve::fit_of(const Session& session) {
   const Forecast& forecast = session.forecast();
-  levels_ = memory_levels(forecast);
-  fit_.clear();
-  if (forecast.traced_memory) fit_ = describe(*forecast.traced_memory, forecast.machine.gpu);
-  if (forecast.workload && !forecast.workload->experiment)
-    fit_ = describe(fit_in_memory(*forecast.workload, forecast.machine));
+  if (!forecast.workload)
+    return forecast.traced_memory ? describe(*forecast.traced_memory, forecast.machine.gpu) : "";
+  if (forecast.workload->experiment) return "";
+  fit_.ask({*forecast.workload, forecast.machine});
+  return fit_.is_current() ? fit_.result().value_or(fit_.error()) : "…";
 }
 
 const MemoryCurve::Level* MemoryCurve::level_at(Seconds time) const {

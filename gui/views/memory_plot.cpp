@@ -7,6 +7,7 @@
 #include "gui/views/plot.hpp"
 #include "gui/views/wording.hpp"
 #include "sim/session/memory_fit.hpp"
+#include "gui/look/widgets.hpp"
 
 namespace stepcast {
 namespace {
@@ -109,19 +110,28 @@ const Level* pointed_level(const MemoryCurve& curve) {
 }  // namespace
 
 void draw_memory_controls(const Session& session, MemoryCurve& curve, float width) {
-  curve.follow(session);
-  if (curve.fit().empty()) return;
+  const std::string fit = curve.fit_of(session);
+  if (fit.empty()) return;
   const Forecast& forecast = session.forecast();
+  if (forecast.traced_memory) {
+    toggle("Tensors", curve.lists_tensors);
+    hint("List those that are alive at the peak.");
+    ImGui::SameLine(0, px(8));
+    width -= button_width("Tensors") + px(8);
+  }
   const bool fits = fits_in(forecast.machine.gpu, forecast.prediction);
   ImGui::AlignTextToFramePadding();
-  write(shortened_to(width, curve.fit(), font::caption), font::caption,
-        fits ? palette().quiet_text : palette().warning);
-  hint(curve.fit());
+  write(shortened_to(width, fit, font::caption), font::caption, fits ? palette().quiet_text : palette().warning);
+  hint(fit);
 }
 
 void draw_memory_plot(Session& session, MemoryCurve& curve) {
   curve.follow(session);
   const Forecast& forecast = session.forecast();
+  if (curve.lists_tensors && forecast.traced_memory) {
+    draw_memory_holders(*forecast.traced_memory);
+    return;
+  }
   if (curve.levels().empty()) {
     explain_empty_view(
         forecast.workload ? "This step runs no kernels" : "This trace does not show its memory",
@@ -130,11 +140,12 @@ void draw_memory_plot(Session& session, MemoryCurve& curve) {
   }
 
   const Prediction& prediction = forecast.prediction;
-  const Bytes unit = mebibytes(prediction.peak_memory >= mebibytes(2048) ? 1024 : 1);
+  const Bytes tallest = std::max(prediction.peak_memory, curve.room);
+  const Bytes unit = mebibytes(tallest >= mebibytes(2048) ? 1024 : 1);
   const ImVec2 size = room_above_legend();
   const double headroom = 1 + px(30) / std::max(size.y, px(100));  // for the label over the peak
   const PlotRange whole{{0, prediction.breakdown.step.value},
-                        {0, headroom * (prediction.peak_memory / unit)}};
+                        {0, headroom * (tallest / unit)}};
   const auto size_text = [&](double units) {
     return fmt::format("{:g} {}", units, unit > mebibytes(1) ? "GiB" : "MiB");
   };

@@ -25,10 +25,14 @@ void draw_blocks_controls(Session& session, BlocksState& state, float width);
 void draw_blocks_plots(Session& session, BlocksState& state, std::optional<double> playhead);
 
 void draw_memory_controls(const Session& session, MemoryCurve& curve, float width);
-void draw_memory_plot(Session& session, MemoryCurve& curve);
 
 void draw_cluster_controls(const Session& session, ClusterLanes& lanes, float width);
-void draw_cluster(const Session& session, ClusterLanes& lanes);
+
+void draw_modules(const Session& session, ModuleRows& modules);
+void draw_memory_holders(const TracedMemory& memory);
+bool can_be_planned(const Session& session);
+void draw_plan_controls(const Session& session, Planner& planner, float width);
+void draw_plan_table(Session& session, Planner& planner);
 
 // The details panel. Each of these writes its lines into the current window.
 void draw_overview(const Session& session);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -22,6 +23,10 @@ struct PlotRange {
   AxisRange x;
   AxisRange y;
 
+  PlotRange joined(const PlotRange& other) const {
+    const auto both = [](AxisRange a, AxisRange b) { return AxisRange{std::min(a.least, b.least), std::max(a.most, b.most)}; };
+    return {both(x, other.x), both(y, other.y)};
+  }
   bool operator==(const PlotRange&) const = default;
 };
 

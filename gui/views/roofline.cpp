@@ -113,14 +113,14 @@ std::string intensity_text(double flops_per_byte) {
   return fmt::format("{:.0f} FLOP/B", flops_per_byte);
 }
 
-void draw_gemms(Session& session, const RooflineData& data, PlotView& view, ImVec2 size) {
+void draw_gemms(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room, ImVec2 size) {
   const Gpu& gpu = session.forecast().machine.gpu;
   const PlotLook look{.name = "roofline plot",
                       .size = size,
                       .x = {AxisScale::decades, intensity_text},
                       .y = {AxisScale::decades, round_text<FlopRate>},
                       .margin = px(84)};
-  draw_plot(look, view, whole_roofline(data, gpu), [&] {
+  draw_plot(look, view, whole_roofline(data, gpu).joined(room), [&] {
     paint_roof(data, gpu, view.shown);
     paint_dots(session, data.gemms, [&](const ScatterDot& dot) {
       return fmt::format("{}: {} at {} of {} traffic", session.label(dot.side),
@@ -146,20 +146,23 @@ void paint_bandwidths(const RooflineData& data, const Gpu& gpu) {
   labels.write_in_corner({1, 1}, "no FLOPs: by bytes moved");
 }
 
-void draw_streams(Session& session, const RooflineData& data, PlotView& view, ImVec2 size) {
-  const Gpu& gpu = session.forecast().machine.gpu;
+PlotRange whole_streams(const RooflineData& data, const Gpu& gpu) {
   PlotRange range = data.streams.range();
   for (const MemoryLevel level : enum_values<MemoryLevel>())
     range.y.include(bandwidth_of(level, gpu).value);
   range.y.include(gpu.hbm_bandwidth.value / 5);
   range.x.include(range.x.most / 8192);  // room for the labels
+  return {range.x.widened(4), range.y.widened(2)};
+}
 
+void draw_streams(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room, ImVec2 size) {
+  const Gpu& gpu = session.forecast().machine.gpu;
   const PlotLook look{.name = "bandwidth plot",
                       .size = size,
                       .x = {AxisScale::doublings, round_text<Bytes>},
                       .y = {AxisScale::decades, round_text<Bandwidth>},
                       .margin = px(60)};
-  draw_plot(look, view, {range.x.widened(4), range.y.widened(2)}, [&] {
+  draw_plot(look, view, whole_streams(data, gpu).joined(room), [&] {
     paint_bandwidths(data, gpu);
     paint_dots(session, data.streams, [&](const ScatterDot& dot) {
       return fmt::format("{}: {} of {} traffic at {}", session.label(dot.side),
@@ -207,11 +210,11 @@ void draw_roofline_plots(Session& session, RooflineState& state) {
   ImVec2 room = room_above_legend();
   if (has_gemms) {
     const float width = has_streams ? std::round(0.57F * room.x) : room.x;
-    draw_gemms(session, data, state.gemms_view, {width, room.y});
+    draw_gemms(session, data, state.gemms_view, state.gemms_room, {width, room.y});
     room.x -= width + px(8);
     if (has_streams) ImGui::SameLine(0, px(8));
   }
-  if (has_streams) draw_streams(session, data, state.streams_view, room);
+  if (has_streams) draw_streams(session, data, state.streams_view, state.streams_room, room);
 
   dot_legend_entry(Side::forecast, session.label(Side::forecast));
   if (session.run(Side::reference) != nullptr) {
@@ -222,6 +225,15 @@ void draw_roofline_plots(Session& session, RooflineState& state) {
   write_legend_note(left_out.empty()
                         ? "FLOPs and bytes are the model's; a larger dot takes more time"
                         : left_out);
+}
+
+void make_room_in_plots(const Session& session, ViewsState& views) {
+  const Gpu& gpu = session.forecast().machine.gpu;
+  RooflineState& state = views.roofline;
+  const RooflineData& data = state.data_for(session);
+  state.gemms_room = state.gemms_room.joined(whole_roofline(data, gpu));
+  if (!data.streams.dots().empty()) state.streams_room = state.streams_room.joined(whole_streams(data, gpu));
+  views.memory.room = std::max(views.memory.room, session.forecast().prediction.peak_memory);
 }
 
 }  // namespace stepcast

@@ -39,6 +39,9 @@ struct RooflineState {
   std::optional<MemoryLevel> level;
   PlotView gemms_view;
   PlotView streams_view;
+  // What the axes hold at least, so that a lesson's stay still.
+  PlotRange gemms_room;
+  PlotRange streams_room;
 
   const RooflineData& data_for(const Session& session);
 

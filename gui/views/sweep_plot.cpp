@@ -8,6 +8,7 @@
 #include "gui/views/plot.hpp"
 #include "gui/views/wording.hpp"
 #include "report/wording.hpp"
+#include "sim/session/ranking.hpp"
 
 namespace stepcast {
 namespace {
@@ -50,36 +51,43 @@ Box column_of(std::size_t place) {
           area.bottom};
 }
 
-float height_of(Seconds time) {
+float height_of(double rate) {
   const Box area = plot_area();
-  return std::clamp(place_in_plot(0, time.value).y, area.top - px(20), area.bottom + px(20));
+  return std::clamp(place_in_plot(0, rate).y, area.top - px(20), area.bottom + px(20));
 }
 
+// Such as "41.2k".
+std::string rate_text(double rate) {
+  if (rate >= 999'500) return fmt::format("{:.3g}M", rate / 1e6);
+  return rate >= 999.5 ? fmt::format("{:.3g}k", rate / 1e3) : fmt::format("{:.3g}", rate);
+}
+
+// As high as the throughput, and split as the step is.
 void paint_bar(const SweepRow& row, Box column) {
   const float middle = column.centre();
   const float half = std::min(0.3F * column.width(), px(28));
-  Seconds below;
+  double below = 0;
   for (const Part part : enum_values<Part>()) {
-    const Box box{middle - half, height_of(below + row.breakdown.parts[part]), middle + half,
-                  height_of(below)};
+    const double above = below + row.rate.median * (row.breakdown.parts[part] / row.breakdown.step);
+    const Box box{middle - half, height_of(above), middle + half, height_of(below)};
     if (box.height() >= 0.5F) paint_box(box, swatch_of(part), Side::reference);
-    below += row.breakdown.parts[part];
+    below = above;
   }
-  const float low = height_of(row.step.low);
-  const float high = height_of(row.step.high);
+  const float low = height_of(row.rate.low);
+  const float high = height_of(row.rate.high);
   paint_plot_line({middle, low}, {middle, high}, palette().text);
   for (const float y : {low, high})
     paint_plot_line({middle - px(3), y}, {middle + px(3), y}, palette().text);
 }
 
 void label_bar(const SweepRow& row, Box column, PlotLabels& labels) {
-  const ImVec2 place{column.centre(), height_of(row.step.high) - px(9)};
+  const ImVec2 place{column.centre(), height_of(row.rate.high) - px(9)};
   if (!row.error.empty()) {
     labels.write_at({&place, 1}, "fails", palette().warning);
   } else if (!row.fits) {
     labels.write_at({&place, 1}, "won't fit", palette().warning);
   } else {
-    labels.write_at({&place, 1}, to_text(row.breakdown.step), palette().text);
+    labels.write_at({&place, 1}, rate_text(row.rate.median), palette().text);
   }
 }
 
@@ -174,7 +182,7 @@ void draw_sweep_plot(Session& session, Sweeper& sweeper) {
   const ImVec2 size = room_above_legend();
   const float margin = px(50);
   const double headroom = 1 + px(52) / std::max(size.y, px(100));  // for the labels over the bars
-  for (const SweepRow& row : result->rows) whole.y.include(headroom * row.step.high.value);
+  for (const SweepRow& row : result->rows) whole.y.include(headroom * row.rate.high);
   const auto value_at = [&](double place) -> std::string {
     const auto index = std::llround(place);
     if (index < 0 || index >= std::ssize(result->values)) return "";
@@ -188,14 +196,14 @@ void draw_sweep_plot(Session& session, Sweeper& sweeper) {
   const PlotLook look{.name = "sweep plot",
                       .size = size,
                       .x = {AxisScale::whole, value_at},
-                      .y = {AxisScale::linear, round_text<Seconds>},
+                      .y = {AxisScale::linear, rate_text},
                       .margin = margin};
   const std::string* clicked = nullptr;
   draw_plot(look, sweeper.view, whole,
             [&] { clicked = paint_sweep(*result, sweeper.place_of_now(session)); });
 
   if (problem.empty()) {
-    draw_legend(*result, sweeper.is_current() ? "" : progress);
+    draw_legend(*result, sweeper.is_current() ? fmt::format("{} a second", enum_name(common_unit(result->rows))) : progress);
   } else {
     write_shortened(problem, font::caption, palette().warning);
   }

@@ -55,7 +55,7 @@ Polled Sweeper::poll() {
 }
 
 void Sweeper::rest() {
-  if (!answer_.is_current()) answer_ = Answer<SweepQuestion, SweepResult>(sweep_for);
+  answer_.withdraw();
 }
 
 void Sweeper::vary(const std::string& key) {

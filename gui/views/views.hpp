@@ -11,10 +11,15 @@
 #include "gui/views/roofline_data.hpp"
 #include "gui/views/sweeper.hpp"
 #include "gui/views/versus_data.hpp"
+#include "gui/views/module_rows.hpp"
+#include "gui/views/planner.hpp"
+#include "gui/state/range_sums.hpp"
 
 namespace stepcast {
 
-enum class View { kernels, roofline, versus, sweep, blocks, memory, cluster };
+enum class View { kernels, roofline, versus, sweep, blocks, memory, cluster, modules, plan };
+
+std::string_view title_of(View view);
 
 // What the table and the plots remember between frames.
 struct ViewsState {
@@ -28,8 +33,10 @@ struct ViewsState {
   BlocksState blocks;
   MemoryCurve memory;
   ClusterLanes cluster;
+  ModuleRows modules;
+  Planner planner;
 
-  // Keeps the sweep going while it is shown. Drawing it is what asks for one.
+  // Keeps the work of the view on show going. Drawing it is what asks for that.
   Polled poll();
 };
 
@@ -39,10 +46,16 @@ struct ViewsState {
 void draw_views(Session& session, ViewsState& state);
 // All that is known of the selection.
 void draw_details(Session& session);
+void draw_range_details(const Session& session, const RangeSums& sums);
 
-// Two of the views with no tabs, for a lesson. The playhead is the share of the longer side's
+// Some of the views with no tabs, for a lesson. The playhead is the share of the longer side's
 // kernel that has passed: blocks that start later are not drawn yet.
 void draw_roofline(Session& session, ViewsState& state);
+void draw_memory_plot(Session& session, MemoryCurve& curve);
+void draw_cluster(const Session& session, ClusterLanes& lanes);
 void draw_blocks(Session& session, ViewsState& state, std::optional<double> playhead = {});
+
+// From now on, the axes of the roofline and of memory hold this forecast too.
+void make_room_in_plots(const Session& session, ViewsState& views);
 
 }  // namespace stepcast

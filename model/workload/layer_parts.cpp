@@ -32,7 +32,7 @@ Projection::Projection(StepBuilder& builder, const std::string& name, std::int64
           x} {}
 
 Projection::Projection(StepBuilder& builder, std::string name, Trainable weight,
-                       std::optional<Trainable> bias, Activation x, bool may_take_fp8)
+                       std::optional<Trainable> bias, Activation x)
     : builder_(&builder),
       name_(std::move(name)),
       weight_(weight),
@@ -46,7 +46,7 @@ Projection::Projection(StepBuilder& builder, std::string name, Trainable weight,
             .bias = bias.has_value()};
   std::vector reads{x.buffer, weight.value};
   if (bias) reads.push_back(bias->value);
-  if (may_take_fp8 && builder.takes_fp8(gemm.k, gemm.n)) {
+  if (builder.takes_fp8(gemm.k, gemm.n)) {
     const Fp8Matrix input = builder.in_fp8(name_ + ".input", x.buffer, Phase::forward);
     const Fp8Matrix weights = builder.in_fp8(name_ + ".weight", weight.value, Phase::forward);
     casts_ = {input, weights};

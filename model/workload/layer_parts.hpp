@@ -34,7 +34,7 @@ class Projection {
   Projection(StepBuilder& builder, const std::string& name, std::int64_t outputs, bool bias,
              Activation x);
   Projection(StepBuilder& builder, std::string name, Trainable weight,
-             std::optional<Trainable> bias, Activation x, bool may_take_fp8 = true);
+             std::optional<Trainable> bias, Activation x);
 
   Activation output() const { return {.buffer = y_, .needs_gradient = true}; }
   // Where several projections read one input, each adds to the gradient `so_far` of the others.

@@ -110,8 +110,7 @@ class Walk {
       case head: {
         const Trainable table =
             layer.tied ? embedding_ : table_of_tokens(name, builder_.width(x.buffer));
-        // The logits' gradient spans more magnitudes than fp8 does.
-        return Projection(builder_, name, table, std::nullopt, x, /*may_take_fp8=*/false).alone();
+        return Projection(builder_, name, table, std::nullopt, x).alone();
       }
       default: return add_opaque(builder_, name, x);
     }

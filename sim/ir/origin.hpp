@@ -14,6 +14,7 @@ struct Origin {
   // Of a backward kernel, these two are those of the forward operator that it belongs to.
   std::string_view source;      // the innermost line of the job's own Python
   std::string_view module;      // such as "Model.layers.*.mlp", in which like modules are one
+  std::string_view annotations;  // the ranges of record_function around it, a line each
   std::string_view name;        // the kernel's, or else the call's
   std::string_view short_name;  // without its namespaces and arguments
   int invocation = no_id;       // the same for all commands of one call of `op`

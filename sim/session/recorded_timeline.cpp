@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <algorithm>
 #include <utility>
 
@@ -112,6 +113,27 @@ class Transcriber {
   std::vector<int> work_so_far_;  // by step + 1
 };
 
+// Gives an operator's nth kernel in a step the name that it has in the lifted program.
+void name_as_in(const Program& program, Timeline& timeline) {
+  using StepAndOperator = std::pair<int, std::string>;
+  std::map<StepAndOperator, std::vector<std::string>> lifted;
+  const CommandList commands = flattened(program.cycle);
+  for (const Command& command : commands) {
+    if (is_launch(command) || std::holds_alternative<Copy>(command.action))
+      lifted[{command.step, std::string(operator_of(command.name))}].push_back(command.name);
+  }
+  std::map<StepAndOperator, std::size_t> seen;
+  for (Event& work : timeline.events) {
+    if (!work.on_gpu()) continue;
+    const std::string label(operator_of(timeline.names[work.name]));
+    const std::size_t nth = seen[{work.step, label}]++;
+    const std::vector<std::string>& known = lifted[{work.step % program.steps_per_cycle, label}];
+    const NameId name = timeline.names.add(nth < known.size() ? known[nth] : fmt::format("{}#{}", label, commands.size() + nth));
+    if (work.call != no_id && timeline.events[work.call].name == work.name) timeline.events[work.call].name = name;
+    work.name = name;
+  }
+}
+
 }  // namespace
 
 Timeline recorded_timeline(const Trace& trace, const TracedSteps& steps, const Machine& machine) {
@@ -129,6 +151,7 @@ Timeline recorded_timeline(const Trace& trace, const TracedJob& job) {
   cycles.steps.erase(cycles.steps.begin(), cycles.steps.begin() + extra);
   cycles.steps.resize(cycles.steps.size() / sample.size() * sample.size());
   Timeline timeline = recorded_timeline(trace, cycles, job.machine());
+  name_as_in(job.program(), timeline);
   if (timeline.steps.size() == cycles.steps.size())
     timeline.steps_per_cycle = static_cast<int>(sample.size());
   return timeline;

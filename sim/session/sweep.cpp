@@ -25,21 +25,6 @@ Choices choices_of(const std::vector<std::string>& values, const SweepRequest& r
   return {changes, overrides};
 }
 
-EnumMap<WorkUnit, double> work_in_step(const Forecast& forecast, const Changes& changes) {
-  EnumMap<WorkUnit, double> work;
-  work[WorkUnit::steps] = 1;
-  if (!forecast.workload) {
-    const Effect* batch = find_in(forecast.effects, Change::batch, &Effect::change);
-    if (batch != nullptr && batch->applies()) work[WorkUnit::steps] = changes.batch;
-    work[WorkUnit::steps] *= forecast.replicas;
-  } else if (const Workload& workload = *forecast.workload; !workload.experiment) {
-    work[WorkUnit::samples] = real(workload.accumulate * workload.batch) * forecast.replicas;
-    if (workload.has_tokens())
-      work[WorkUnit::tokens] = real(workload.rows_in_step()) * forecast.replicas;
-  }
-  return work;
-}
-
 std::optional<Bytes> needed_memory_of(const Forecast& forecast) {
   if (forecast.allocator) return forecast.allocator->reserved;
   if (forecast.workload) return forecast.prediction.peak_memory;
@@ -76,6 +61,21 @@ SweepRow forecast_row(const Subject& subject, const Choices& choices, bool advis
 }
 
 }  // namespace
+
+EnumMap<WorkUnit, double> work_in_step(const Forecast& forecast, const Changes& changes) {
+  EnumMap<WorkUnit, double> work;
+  work[WorkUnit::steps] = 1;
+  if (!forecast.workload) {
+    const Effect* batch = find_in(forecast.effects, Change::batch, &Effect::change);
+    if (batch != nullptr && batch->applies()) work[WorkUnit::steps] = changes.batch;
+    work[WorkUnit::steps] *= forecast.replicas;
+  } else if (const Workload& workload = *forecast.workload; !workload.experiment) {
+    work[WorkUnit::samples] = real(workload.accumulate * workload.batch) * forecast.replicas;
+    if (workload.has_tokens())
+      work[WorkUnit::tokens] = real(workload.rows_in_step()) * forecast.replicas;
+  }
+  return work;
+}
 
 std::vector<std::string> SweepRequest::cards() const {
   const Axis* axis = find_in(axes, "gpu", &Axis::key);

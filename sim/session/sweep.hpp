@@ -14,6 +14,10 @@ namespace stepcast {
 // What throughput is counted in. A trace shows neither its tokens nor its samples.
 enum class WorkUnit { tokens, samples, steps };
 
+// Zero in a unit that the input does not show. With a batch what-if, a trace's step does the work
+// of that many recorded ones.
+EnumMap<WorkUnit, double> work_in_step(const Forecast& forecast, const Changes& changes);
+
 // A number that follows from a step's time, and the ends of its likely range.
 struct Estimate {
   double median{};
@@ -35,9 +39,7 @@ struct SweepRow {
   bool fits = true;  // also where that is not known
   std::optional<Throughput> throughput;
 
-  // Of one step; zero in a unit that the input does not show. With a batch what-if, a trace's step
-  // does the work of that many recorded ones.
-  EnumMap<WorkUnit, double> work;
+  EnumMap<WorkUnit, double> work;  // of one step
   Estimate rate;                 // work a second, in the unit that all rows have
   std::optional<double> price;   // of its GPU for an hour
   std::optional<Estimate> cost;  // of a fixed amount of work

@@ -37,6 +37,7 @@ class TracedJob : public Subject {
 
   // The steps as they were recorded.
   const TracedSteps& steps() const { return steps_; }
+  const Program& program() const { return job_.program; }
   const StepSample& sample() const { return sample_; }
   // The forecast's step alone, which is much quicker to find.
   Seconds step_after(const Changes& changes) const;

@@ -56,6 +56,26 @@ std::unordered_map<ScopeId, NameId> module_paths(const Trace& trace, Names& name
   return paths;
 }
 
+// Of each annotation: its name, after those of the annotations around it.
+std::unordered_map<ScopeId, NameId> annotation_paths(const Trace& trace, Names& names) {
+  constexpr std::size_t longest_path = 1000;
+  std::unordered_map<ScopeId, NameId> paths;
+  std::vector<NameId> around(trace.scopes.size(), no_id);
+  for (ScopeId id = 0; const Scope& scope : trace.scopes) {
+    NameId& path = around[id] = scope.parent != no_id ? around[scope.parent] : no_id;
+    if (scope.kind == Scope::Kind::annotation && !names[scope.name].starts_with(module_mark)) {
+      if (path == no_id) {
+        path = scope.name;
+      } else if (names[path].size() <= longest_path) {
+        path = names.add(fmt::format("{}\n{}", names[path], names[scope.name]));
+      }
+      paths[id] = path;
+    }
+    ++id;
+  }
+  return paths;
+}
+
 // Operators share a number until one of them makes a node. Reentrant checkpointing makes nodes
 // inside the backward pass, on a thread that has numbers of its own.
 std::unordered_map<ScopeId, ScopeId> makers_of_nodes(const Trace& trace) {
@@ -86,7 +106,7 @@ std::string_view label_of(const Origin& origin) {
 }
 
 OriginReader::OriginReader(const Trace& trace, Names& names)
-    : trace_(trace), names_(names), modules_(module_paths(trace, names)) {
+    : trace_(trace), names_(names), modules_(module_paths(trace, names)), annotations_(annotation_paths(trace, names)) {
   of_name_ = names.each([](const std::string& name) {
     return NameFacts{.phase = phase_named(name),
                      .is_own_python = mentions(name, {".py("}) && !name.starts_with("torch/") &&
@@ -123,6 +143,8 @@ Origin OriginReader::origin_of(EventId call, NameId name) const {
     const Scope& scope = trace_.scopes[id];
     const std::string_view scope_name = names_[scope.name];
     origin.is_compiled = origin.is_compiled || of_name_[scope.name].is_compiled;
+    if (scope.kind == Scope::Kind::annotation && origin.annotations.empty() && annotations_.contains(id))
+      origin.annotations = names_[annotations_.at(id)];
     if (scope_name.starts_with(update_mark))
       origin.optimizer = optimizer_in(scope_name);
     if (scope.kind != Scope::Kind::op || origin.is_recomputed) continue;

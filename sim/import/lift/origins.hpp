@@ -36,6 +36,7 @@ class OriginReader {
   const Trace& trace_;
   const Names& names_;
   std::unordered_map<ScopeId, NameId> modules_;  // the path of each module's scope
+  std::unordered_map<ScopeId, NameId> annotations_;
   std::unordered_map<ScopeId, ScopeId> makers_;  // of each node of the backward pass
   mutable std::vector<NameFacts> of_name_;
 };

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <regex>
 
@@ -102,11 +103,53 @@ void switch_captures(RobotInClass& in) {
   }
 }
 
-TEST_CASE("The course has nine lessons, from latency to what is worth doing") {
+TEST_CASE("The course goes from latency to pipelines") {
   const std::vector<LessonEntry> entries = course();
-  REQUIRE(entries.size() >= 9);
+  REQUIRE(entries.size() >= 14);
   CHECK(entries[0].name == "latency");
   CHECK(entries[8].name == "worth");
+  CHECK(entries[13].name == "pipeline");
+}
+
+TEST_CASE("A clicker alone shows each result of a step, and then turns the page") {
+  RobotInClass in(example_path("lessons/bottlenecks.yaml"));
+  const PlotRange axes = in.classroom.stage().views.roofline.gemms_view.shown;
+  for (const double option : {1, 2}) {
+    const Seconds before = in.step_time();
+    in.robot.press(ImGuiKey_PageDown);
+    CHECK(in.classroom.position(0) == option);
+    CHECK(in.step_time() < before);
+    CHECK(in.classroom.stage().views.roofline.gemms_view.shown == axes);
+  }
+  in.robot.press(ImGuiKey_PageDown);
+  CHECK(in.classroom.place() == 1);
+
+  in.classroom.go_to(4);
+  in.robot.press(ImGuiKey_PageDown);
+  CHECK(in.classroom.stage().exhibit == in.classroom.step().shown.at(1));
+}
+
+TEST_CASE("A scenario alongside follows the controls, so the CPU is seen to win and to lose") {
+  RobotInClass in(example_path("lessons/latency.yaml"));
+  in.classroom.go_to(3);
+  const auto on_cpu = [&] { return in.classroom.stage().session.run(Side::reference)->step.median; };
+  in.robot.press(ImGuiKey_PageDown);
+  CHECK(on_cpu() < in.step_time());
+  in.robot.press(ImGuiKey_PageDown);
+  CHECK(on_cpu() > in.step_time() * 100);
+}
+
+TEST_CASE("The pictures number their steps, name a fused kernel's parts, and own up to the watts") {
+  const auto shows = [](const char* lesson, int step, const char* text) {
+    RobotInClass in(example_path(fmt::format("lessons/{}.yaml", lesson)));
+    in.classroom.skip_to(step);
+    in.robot.draw_frames(3);
+    return in.robot.sees(text, "illustration");
+  };
+  CHECK(shows("queue", 3, "step 2"));
+  CHECK(shows("fusion", 2, "layernorm+relu+add"));
+  CHECK(shows("copies", 2, "power limit"));
+  CHECK(shows("kernel", 3, "128 B in all"));
 }
 
 TEST_CASE("A typed metric is told from a computed one") {
@@ -132,7 +175,12 @@ TEST_CASE("Each lesson has every part, computes its metrics, and makes only true
   CHECK(has([](const LessonStep& step) { return !step.controls.empty(); }));
   CHECK(has([](const LessonStep& step) { return !step.code.empty(); }));
   CHECK(has([](const LessonStep& step) { return step.illustration != Illustration::roofline; }));
-  CHECK(has([](const LessonStep& step) { return step.shown.size() > 1; }));
+  const LessonStep& last = lesson.steps.back();
+  if (last.shown.front()->predicted->machine.gpus == 1) {
+    CHECK(last.shown.size() > 1);
+  } else {
+    CHECK(last.text.text.find("forecast") != std::string::npos);
+  }
 }
 
 TEST_CASE("Each lesson can be walked through, and nothing in it is cut off") {
@@ -154,7 +202,7 @@ TEST_CASE("Each lesson can be walked through, and nothing in it is cut off") {
       in.robot.click_at(in.robot.place_in("playhead", 0.4F));
       check_fit(in.robot);
     }
-    if (!in.classroom.is_at_last_step()) in.robot.press(ImGuiKey_PageDown);
+    if (!in.classroom.is_at_last_step()) in.robot.click("Next");
   }
 }
 

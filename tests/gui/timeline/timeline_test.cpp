@@ -98,19 +98,23 @@ TEST_CASE("a search counts its matches, and Enter steps through them") {
   at.robot.type("LAYERS.1.lin*/forward");
   at.robot.press(ImGuiKey_W);
   CHECK(at.view() == home);
-  CHECK(at.robot.sees("9 matches"));  // a dispatch, a call and a kernel in each of three steps
+  CHECK(at.robot.sees("1 in a step"));  // and not its call too, nor those of other steps
 
   at.robot.press(ImGuiKey_Enter);
-  CHECK(at.robot.sees("4 of 9"));
-  at.robot.press(ImGuiKey_Enter);
-  at.robot.press(ImGuiKey_Enter);
+  CHECK(at.robot.sees("1 of 1"));
   CHECK(at.selected().block.event == at.block_named(Side::forecast, first_gemm).event);
   CHECK(overlap_of(at.view(), at.selected().block) == at.selected().block);
-  for (int i = 0; i < 6; ++i) at.robot.press(ImGuiMod_Shift | ImGuiKey_Enter);
-  CHECK(at.robot.sees("9 of 9"));
-
   at.robot.press(ImGuiKey_Escape);
-  CHECK_FALSE(at.robot.sees(" of 9"));
+  CHECK_FALSE(at.robot.sees(" of 1"));
+
+  at.robot.click("Search events (/)");
+  at.robot.type("linear/forward");
+  at.robot.press(ImGuiKey_Enter);
+  const std::size_t count = at.state.search.count();
+  CHECK(at.robot.sees(fmt::format("1 of {}", count)));
+  at.robot.press(ImGuiMod_Shift | ImGuiKey_Enter);
+  CHECK(at.robot.sees(fmt::format("{0} of {0}", count)));
+  CHECK(count > 1);
 }
 
 TEST_CASE("a search finds a trace's kernels by their recorded names, on both sides") {
