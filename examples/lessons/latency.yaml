@@ -69,13 +69,13 @@ steps:
 
   - title: Find the crossing
     text: |-
-      Shrink the matrices. The CPU's time keeps falling. The GPU's stops at the price of the trip.
+      The picture has both. As the matrices shrink, the CPU's time keeps falling. The GPU's stops at the price of the trip.
       At which size does the CPU win?
       A GPU pays off when each request carries a lot of work.
     show: product_gpu
     alongside: product_cpu
     controls:
-      - {label: Rows and columns, set: experiment.size, from: 16, to: 2048, start: 256}
+      - {label: Rows and columns, set: experiment.size, from: 8, to: 2048, start: 64}
     readouts:
       - {label: The trip alone, value: "{add_gpu.idle}"}
     claims:

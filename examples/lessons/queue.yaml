@@ -55,7 +55,7 @@ steps:
     text: |-
       model(x) returns before anything is computed. Each launch only puts a kernel in a queue.
       Press Play. The CPU queues a whole step in {loop.cpu.launch_call}, and turns to the next batch. The GPU needs {loop.kernel_time} to work through it.
-      The CPU is a step ahead, and rests until one of its two buffers for batches is free.
+      The CPU works ahead, as the steps' numbers show. It rests until one of its two buffers for batches is free.
     code: |
       sent[i % 2].synchronize()  # the rest
       x = buffers[i % 2].copy_(batch)

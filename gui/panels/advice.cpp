@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 
@@ -7,6 +8,7 @@
 #include "model/text/quantity_text.hpp"
 #include "report/wording.hpp"
 #include "report/advice_text.hpp"
+#include "model/text/words.hpp"
 
 namespace stepcast {
 namespace {
@@ -85,7 +87,9 @@ const Alternative* draw_ways_to_fit(const Plan& plan, bool can_apply) {
   const Alternative* chosen = nullptr;
   for (const Alternative& each : plan.ways_to_fit) {
     const std::string flags = flags_beyond(plan.given, each.choices);
-    if (button(flags.substr(flags.find(' ') + 1),
+    std::vector<std::string> words = split(flags, ' ');
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("--"); });
+    if (button(fmt::to_string(fmt::join(words, ", ")),
                {.is_enabled = can_apply, .width = ImGui::GetContentRegionAvail().x}))
       chosen = &each;
     hint(fmt::format("{}: a step of {}, in {}.", flags, to_text(each.step), to_text(each.memory)));

@@ -175,12 +175,12 @@ void draw_machine(const Session& session) {
 }  // namespace
 
 void draw_summary(Session& session) {
-  const float width = std::clamp(ImGui::GetContentRegionAvail().x * 0.24F, px(140), px(230));
+  const float width = std::clamp(ImGui::GetContentRegionAvail().x * 0.24F, px(150), px(230));
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   draw_metric(forecast_metric(session), width);
   std::vector<Metric> others = other_metrics(session);
   // The bars below give the reference's step too, so a narrow card leaves that out.
-  if (ImGui::GetContentRegionAvail().x < 2 * width + px(130)) others.erase(others.begin());
+  if (ImGui::GetContentRegionAvail().x < 2 * width + px(120)) others.erase(others.begin());
   for (const Metric& metric : others) draw_metric(metric, width);
   ImGui::PopStyleVar();
 

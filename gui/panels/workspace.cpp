@@ -62,6 +62,12 @@ void draw_results(Workspace& workspace) {
 
 }  // namespace
 
+PanelPage first_page_for(const Session& session) {
+  const Run& run = session.forecast_run();
+  if (run.machine.gpus > 1) return PanelPage::layout;
+  return run.memory && !run.memory->fits ? PanelPage::job : PanelPage::what_if;
+}
+
 Polled Workspace::poll() {
   const Polled forecasting = session.poll();
   // A moving slider needs the cores more than advice that is about to be stale.
@@ -70,6 +76,8 @@ Polled Workspace::poll() {
 }
 
 void draw_workspace(Workspace& workspace) {
+  // A tall window has room for the job's code from the start.
+  if (!std::exchange(workspace.has_been_drawn, true)) workspace.timeline.shows_code = ImGui::GetIO().DisplaySize.y >= px(1000);
   // The controls come first, so that the rest shows a change in the frame that makes it.
   card("what-if", {std::round(px(240)), 0}, [&] { draw_what_if(workspace); });
   ImGui::SameLine(0, gutter());

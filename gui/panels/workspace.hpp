@@ -12,6 +12,8 @@ namespace stepcast {
 
 enum class PanelPage { what_if, job, layout };
 
+PanelPage first_page_for(const Session& session);
+
 // One session, with what its panels remember between frames.
 struct Workspace {
   explicit Workspace(Source source, const Choices& choices = {}, const Changes& built_in = {})
@@ -27,7 +29,8 @@ struct Workspace {
   ViewsState views;
 
   RangeStatistics statistics;
-  PanelPage page = session.forecast().machine.gpus > 1 ? PanelPage::layout : PanelPage::what_if;
+  PanelPage page = first_page_for(session);
+  bool has_been_drawn = false;
   std::string sought_key;      // whose field is to take the keyboard
   std::string kernel_pattern;  // as it is being typed
   std::optional<TraceOptions> wanted_options;  // for whoever can read the trace again

@@ -82,7 +82,7 @@ void add_typed(const std::string& typed, Session& session, std::vector<Offer>& o
   const std::size_t equals = typed.find('=');
   if (equals == 0 || equals == std::string::npos || equals + 1 == typed.size()) return;
   if (typed.ends_with('x') || typed.ends_with("×")) {
-    offers.push_back({"What if: " + typed, "", [&session, typed] {
+    offers.insert(offers.begin(), {"What if: " + typed, "", [&session, typed] {
                         Choices choices = session.latest_choices();
                         choices.changes = with_words(choices.changes, {typed});
                         session.choose(choices);

@@ -106,11 +106,22 @@ class BlockPainter {
 
     const std::string time = to_text(block.length());
     if (const std::string parts = fused_parts_of(block); !parts.empty()) {
-      label_box(box, swatch, look, {parts + "  " + time, parts, "fused", time}, font_);
+      label_parts(box, swatch, look, parts, time);
       return;
     }
     label_box(box, swatch, look,
               {name_of(block) + "  " + time, name_of(block), brief_name_of(block), time}, font_);
+  }
+
+  // On two lines, where one is too short and the row has room.
+  void label_parts(Box box, Swatch swatch, Side look, const std::string& parts, const std::string& time) const {
+    if (width_of(parts, font_) + px(12) <= box.width() || box.height() < px(2 * font_.size)) {
+      label_box(box, swatch, look, {parts + "  " + time, parts, "fused", time}, font_);
+      return;
+    }
+    const std::size_t middle = std::min(parts.find('+', parts.size() / 3), parts.rfind('+'));
+    label_box({box.left, box.top, box.right, box.middle() + px(3)}, swatch, look, {parts.substr(0, middle), "fused"}, font_);
+    label_box({box.left, box.middle() - px(3), box.right, box.bottom}, swatch, look, {parts.substr(middle)}, font_);
   }
 
   // Such as "layernorm+relu+add". A fused kernel's own name is that of one part alone.

@@ -72,6 +72,9 @@ class AlternativeFinder {
                  batch * static_cast<std::int64_t>(largest_growth));
     if (largest == 0 || largest == batch) return std::nullopt;
     choices.changes.batch = 1;
+    if (largest < batch) {
+      if (auto in_parts = accumulated(*as_given_.workload, largest, choices)) return in_parts;
+    }
     choices.set("batch", std::to_string(largest));
     return tried(AlternativeKind::batch, choices, real(largest) / real(batch));
   }
@@ -100,6 +103,21 @@ class AlternativeFinder {
  private:
   std::optional<Alternative> with(const Combination& savers) const {
     return tried(AlternativeKind::changes, with_remedies(given_, savers));
+  }
+
+  // The same samples a step, in equal micro-batches. The gradients then stay alive beside the
+  // activations, so the largest that would fit alone may not.
+  std::optional<Alternative> accumulated(const Workload& workload, std::int64_t largest, Choices choices) const {
+    constexpr int most_tries = 2;
+    int tries = 0;
+    for (std::int64_t micro = largest; micro > largest / 4 && tries < most_tries; --micro) {
+      if (workload.batch % micro != 0) continue;
+      ++tries;
+      choices.set("batch", std::to_string(micro));
+      choices.set("accumulate", std::to_string(workload.accumulate * workload.batch / micro));
+      if (auto way = tried(AlternativeKind::batch, choices)) return way;
+    }
+    return std::nullopt;
   }
 
   // To a power of two, or half as much again, which a batch can usually be multiplied by.

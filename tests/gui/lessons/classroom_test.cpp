@@ -58,7 +58,7 @@ TEST_CASE("A clicker shows the answer before it turns the page") {
   in.robot.press(ImGuiKey_PageDown);
   CHECK(in.robot.sees("\nThey merge into 1."));
   CHECK_FALSE(in.robot.sees("wrong"));
-  in.robot.press(ImGuiKey_PageDown);
+  while (!in.classroom.is_at_last_step()) in.robot.press(ImGuiKey_PageDown);
   CHECK(in.robot.sees("The end"));
   in.robot.click("Back");
   CHECK(in.robot.sees("Guess"));

@@ -147,7 +147,7 @@ TEST_CASE("The pictures number their steps, name a fused kernel's parts, and own
     return in.robot.sees(text, "illustration");
   };
   CHECK(shows("queue", 3, "step 2"));
-  CHECK(shows("fusion", 2, "layernorm+relu+add"));
+  CHECK(shows("fusion", 2, "+relu+add"));
   CHECK(shows("copies", 2, "power limit"));
   CHECK(shows("kernel", 3, "128 B in all"));
 }

@@ -25,6 +25,7 @@ TEST_CASE("the memory plot names its parts and its peak, and a click selects a k
   at.robot.click("Memory");
   CHECK(at.robot.sees("optimizer state"));
   CHECK(at.robot.sees("allocated " + to_text(at.session.forecast().prediction.peak_memory)));
+  at.robot.wait();
   CHECK(at.robot.sees("It fits"));
   CHECK(at.robot.faults({"details"}).empty());
   at.robot.click_at(at.robot.place_in("memory plot"));
@@ -32,7 +33,8 @@ TEST_CASE("the memory plot names its parts and its peak, and a click selects a k
 }
 
 TEST_CASE("the memory plot shows where the GPU's memory ends, if a step needs more") {
-  const RobotAtViews at(small_model(), choices_setting({{"gpu.memory", "32 MiB"}}), View::memory);
+  RobotAtViews at(small_model(), choices_setting({{"gpu.memory", "32 MiB"}}), View::memory);
+  at.robot.wait();
   CHECK(at.robot.sees("usable 30.0 MiB"));
   CHECK(at.robot.sees("It does not fit"));
 }

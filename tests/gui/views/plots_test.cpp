@@ -31,6 +31,8 @@ TEST_CASE("every view fits its card, whatever the input") {
       at.session.select(&at.session.pairing().pairs().back());
     for (const char* tab : {"Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory"}) {
       CAPTURE(input, has_selection, tab);
+      if (tab == title_of(View::blocks)) at.views.shown = View::blocks;  // a trace has no such tab
+      at.robot.draw_frames();
       at.robot.click(tab);
       at.robot.wait();
       const std::string faults = at.robot.faults({"kernel table", "details"});
@@ -168,6 +170,7 @@ TEST_CASE("in the smallest window the table keeps its names, and a plot asks for
   const std::string& first = views.table.rows().front().name;
   CHECK(robot.sees(first + '\n' + first));  // the row, and its text in full
   CHECK(robot.faults({"kernel table"}).empty());
+  robot.click("View");
   robot.click("Roofline");
   CHECK(robot.sees("press Enlarge"));
 }
