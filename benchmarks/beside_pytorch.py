@@ -136,7 +136,9 @@ def main() -> None:
         ours = measured(stepcast, config, settings)
         in_fp8 = measured(stepcast, config, [*settings, "precision=fp8"])
         others = {"stepcast in fp8": in_fp8["measured"]["step_us"]}
-        others["torch.compile, as one graph"] = step_us(as_graph(make_step(config, batch, sequence)))
+        others["torch.compile, as one graph"] = step_us(
+            as_graph(make_step(config, batch, sequence))
+        )
         report(f"{name}, batch {batch}×{sequence}", ours["measured"]["step_us"], others)
         compare_attention(ours, config, batch, sequence)
         gc.collect()

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <thread>
 #include <ctime>
+#include <thread>
 
 #include "gui/look/transcript.hpp"
 #include "gui/look/widgets.hpp"
@@ -180,7 +180,8 @@ void time_long_drag() {
   Choices choices;
   choices.set("cluster.gpus", "64");
   choices.set("parallel.sharding", "zero3");
-  Workspace workspace(open_source(STEPCAST_SOURCE_DIR "/examples/transformers/llama-3.1-8b.json"), choices);
+  Workspace workspace(open_source(STEPCAST_SOURCE_DIR "/examples/transformers/llama-3.1-8b.json"),
+                      choices);
   double longest = 0;
   int landed = 0;
   for (int frame = 0, seen = 0; frame < frames; ++frame) {
@@ -196,8 +197,10 @@ void time_long_drag() {
     landed += workspace.session.has_changed_since(seen) ? 1 : 0;
     std::this_thread::sleep_for(frame_at_60_hz);
   }
-  fmt::print("Dragging it on Llama 3.1 8B and 64 GPUs: the longest frame takes {}, and a forecast lands every {} frames\n",
-             to_text(Seconds{longest}), frames / landed);
+  fmt::print(
+      "Dragging it on Llama 3.1 8B and 64 GPUs: the longest frame takes {}, and a forecast lands "
+      "every {} frames\n",
+      to_text(Seconds{longest}), frames / landed);
 }
 
 }  // namespace

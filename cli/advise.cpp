@@ -96,7 +96,8 @@ void run_advise(const Arguments& arguments) {
   Report report = report_of(plan.as_given, subject.get());
   if (report.workload) append(report.notes, notes_on(*report.workload));
   if (!arguments.output.empty())
-    save_page(forecast_page(*subject, predicted_report(*subject, arguments), plan, arguments), arguments);
+    save_page(forecast_page(*subject, predicted_report(*subject, arguments), plan, arguments),
+              arguments);
   if (!arguments.json) {
     print_advice(*subject, report, plan, arguments.all);
     return;

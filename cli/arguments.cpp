@@ -13,7 +13,8 @@ namespace {
 
 constexpr const char* every_change =
     "batch=2x, precision=tf32|bf16|fp16|fp8, pad, channels-last, fused-attention, fused-loss, "
-    "fused-optimizer, multi-tensor, fuse, recompute, recompute=false, no-sync, pinned, copy-stream, "
+    "fused-optimizer, multi-tensor, fuse, recompute, recompute=false, no-sync, pinned, "
+    "copy-stream, "
     "prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x, no-straggler";
 constexpr const char* workload_changes = "any of predict's that is a workload's option";
 constexpr const char* any_input =

@@ -2,9 +2,9 @@
 
 #include "cli/arguments.hpp"
 #include "model/fit/calibration.hpp"
+#include "report/page/page.hpp"
 #include "report/report.hpp"
 #include "sim/session/validation.hpp"
-#include "report/page/page.hpp"
 
 namespace stepcast {
 

@@ -5,12 +5,12 @@
 #include "cli/progress_bar.hpp"
 #include "model/text/counted.hpp"
 #include "report/json.hpp"
-#include "report/terminal/sections.hpp"
-#include "report/table.hpp"
-#include "report/terminal/text.hpp"
-#include "sim/session/workload_job.hpp"
 #include "report/page/charts.hpp"
+#include "report/table.hpp"
+#include "report/terminal/sections.hpp"
+#include "report/terminal/text.hpp"
 #include "sim/io/paths.hpp"
+#include "sim/session/workload_job.hpp"
 
 namespace stepcast {
 namespace {
@@ -71,8 +71,8 @@ Page comparison_page(const Comparison& comparison, bool matches, const Arguments
   constexpr std::size_t rows = 50;
   const auto& [forecast, measured, pairs] = comparison;
   std::vector findings{fmt::format("The forecast is off by {}: {}, against {}.",
-                                   signed_percent(comparison.error()), to_text(forecast.step.median),
-                                   to_text(measured.step.median))};
+                                   signed_percent(comparison.error()),
+                                   to_text(forecast.step.median), to_text(measured.step.median))};
   if (!pairs.empty()) findings.push_back(kernel_finding(pairs));
   if (!matches) findings.emplace_back(other_settings);
   Page page(file_name_of(arguments.inputs.front()), findings, heading_of(forecast));

@@ -5,8 +5,8 @@
 #include "cli/run_main.hpp"
 #include "report/difference.hpp"
 #include "report/json.hpp"
-#include "report/terminal/text.hpp"
 #include "report/page/charts.hpp"
+#include "report/terminal/text.hpp"
 #include "sim/io/paths.hpp"
 
 namespace stepcast {

@@ -5,8 +5,8 @@
 #include "cli/progress_bar.hpp"
 #include "model/text/read_file.hpp"
 #include "report/wording.hpp"
-#include "sim/io/paths.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/paths.hpp"
 
 namespace stepcast {
 

@@ -5,8 +5,8 @@
 
 #include "cli/arguments.hpp"
 #include "model/op_table/op_table.hpp"
-#include "sim/import/import.hpp"
 #include "report/page/page.hpp"
+#include "sim/import/import.hpp"
 
 namespace stepcast {
 

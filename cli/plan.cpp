@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "cli/progress_bar.hpp"
 #include "model/machine/machine_file.hpp"
 #include "model/text/counted.hpp"
@@ -8,7 +9,6 @@
 #include "report/json.hpp"
 #include "report/layout_text.hpp"
 #include "report/terminal/text.hpp"
-#include "cli/files.hpp"
 #include "sim/io/paths.hpp"
 
 namespace stepcast {
@@ -92,17 +92,19 @@ std::vector<std::string> plan_findings(const LayoutSearch& search, const Argumen
         layout_of(best, search.machine), to_text(best.memory.reserved),
         to_text(usable_memory(search.machine.gpu)))};
   }
-  std::vector findings{
-      fmt::format("The fastest that fits is {}.", layout_of(best, search.machine)),
-      fmt::format("A step takes {}, which is {}.", likely_step(best.step), describe(best.throughput))};
+  std::vector findings{fmt::format("The fastest that fits is {}.", layout_of(best, search.machine)),
+                       fmt::format("A step takes {}, which is {}.", likely_step(best.step),
+                                   describe(best.throughput))};
   if (const std::optional<RunBudget> budget = budget_for(best, arguments))
     findings.push_back(describe(*budget));
-  append(findings, {why_best_wins(search),
-                    fmt::format("Of {} layouts, {} that fit were forecast. {}", grouped(search.possible),
-                                search.layouts.size(), whose_kernels(best.workload))});
+  append(findings,
+         {why_best_wins(search),
+          fmt::format("Of {} layouts, {} that fit were forecast. {}", grouped(search.possible),
+                      search.layouts.size(), whose_kernels(best.workload))});
   if (best.workload.pytorch && best.workload.pytorch->lora_rank > 0)
     findings.emplace_back(
-        "Neither torchtitan nor Megatron has a flag for LoRA, so the flags below train all the weights.");
+        "Neither torchtitan nor Megatron has a flag for LoRA, so the flags below train all the "
+        "weights.");
   return findings;
 }
 

@@ -4,18 +4,18 @@
 #include "cli/files.hpp"
 #include "cli/progress_bar.hpp"
 #include "report/json.hpp"
-#include "report/terminal/sections.hpp"
+#include "report/page/forecast_page.hpp"
 #include "report/table.hpp"
+#include "report/terminal/sections.hpp"
 #include "report/terminal/text.hpp"
 #include "sim/io/capture_file.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/paths.hpp"
 #include "sim/session/changed_job.hpp"
 #include "sim/session/ranks_job.hpp"
 #include "sim/session/trace_summary.hpp"
-#include "sim/session/workload_job.hpp"
-#include "report/page/forecast_page.hpp"
 #include "sim/session/traced_job.hpp"
-#include "sim/io/paths.hpp"
+#include "sim/session/workload_job.hpp"
 
 namespace stepcast {
 namespace {
@@ -127,7 +127,8 @@ void run_predict(const Arguments& arguments) {
 
   const Report report = predicted_report(*subject, arguments);
   if (names_a_page(arguments.output)) {
-    save_page(forecast_page(*subject, report, advice_for(*subject, arguments), arguments), arguments);
+    save_page(forecast_page(*subject, report, advice_for(*subject, arguments), arguments),
+              arguments);
   } else if (!arguments.output.empty()) {
     write_file(arguments.output, write_forecast(*report.forecast));
   }

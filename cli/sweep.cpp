@@ -158,7 +158,8 @@ void run_sweep(const Arguments& arguments) {
     return sweep(*subject, request, [&](double share) { bar.show("Forecasting", share); });
   });
   if (!arguments.output.empty())
-    save_page(sweep_page(file_name_of(arguments.inputs.front()), *subject, request, rows), arguments);
+    save_page(sweep_page(file_name_of(arguments.inputs.front()), *subject, request, rows),
+              arguments);
   if (arguments.json) {
     print_json(json_of_sweep(*subject, request, rows));
   } else if (arguments.csv) {

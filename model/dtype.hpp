@@ -6,7 +6,8 @@
 namespace stepcast {
 
 // tf32 is stored as fp32, and multiplied on the Tensor Cores. int32 holds labels and tokens.
-// fp8 has four bits of exponent, and e5m2, for gradients, five. The others are met only in traces, where uint8 also stands for bool and for raw bytes.
+// fp8 has four bits of exponent, and e5m2, for gradients, five. The others are met only in traces,
+// where uint8 also stands for bool and for raw bytes.
 enum class DType { fp32, tf32, bf16, fp16, fp8, e5m2, int32, fp64, int64, int16, uint8 };
 
 constexpr Bytes size_of(DType dtype) {

@@ -1,7 +1,7 @@
 #include "model/fused.hpp"
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 
 #include "model/launch_shapes.hpp"
 #include "model/ops/column_sum.hpp"
@@ -144,7 +144,8 @@ RowLayout layout_of(const Fused& work, DType dtype) {
   // Several short rows share a warp, as when each head of attention has its own norm.
   if (work.columns <= longest_shared_row && layout.pack > 1)
     layout.team = static_cast<int>(std::max<std::uint64_t>(
-        4, std::bit_ceil(static_cast<std::uint64_t>(divide_up(work.columns, std::int64_t{sums ? 8 : 16})))));
+        4, std::bit_ceil(
+               static_cast<std::uint64_t>(divide_up(work.columns, std::int64_t{sums ? 8 : 16})))));
   layout.packs = static_cast<int>(divide_up(work.columns, std::int64_t{layout.team} * layout.pack));
   layout.teams = std::max(1, block / layout.team);
   return layout;

@@ -43,8 +43,9 @@ std::string code_for_sharding(const std::string& sharding) {
       "from torch.distributed.fsdp import fully_shard  # before the optimizer is made\n"
       "for unit in [*layers, model]:\n"
       "    fully_shard(unit{})",
-      sharding == "hsdp" ? ", mesh=mesh)  # init_device_mesh(\"cuda\", (nodes, gpus_per_node)"
-                         : fmt::format(", reshard_after_forward={}", sharding == "zero3" ? "True" : "False"));
+      sharding == "hsdp"
+          ? ", mesh=mesh)  # init_device_mesh(\"cuda\", (nodes, gpus_per_node)"
+          : fmt::format(", reshard_after_forward={}", sharding == "zero3" ? "True" : "False"));
 }
 
 // The line that sends a batch to the GPU, or else the first that computes.
@@ -73,19 +74,24 @@ Explanation explanation_of(const Alternative& alternative, const Plan& plan) {
       }
       break;
     case Alternative::Kind::batch:
-      add("Where", fmt::format("Multiply the DataLoader's batch_size by {:.3g}.{}", alternative.samples,
-                               where_batch_enters(plan.as_given.program)));
-      add("Alters", "Each update sees another number of samples, unless gradient accumulation makes up for it.");
+      add("Where", fmt::format("Multiply the DataLoader's batch_size by {:.3g}.{}",
+                               alternative.samples, where_batch_enters(plan.as_given.program)));
+      add("Alters",
+          "Each update sees another number of samples, unless gradient accumulation makes up for "
+          "it.");
       break;
     case Alternative::Kind::bucket:
       add("PyTorch",
           fmt::format("model = torch.nn.parallel.DistributedDataParallel(model, bucket_cap_mb={})",
-                      std::stoi(setting_in(alternative, "parallel.bucket"))), true);
+                      std::stoi(setting_in(alternative, "parallel.bucket"))),
+          true);
       add("Alters", "Gradients may be summed in another order.");
       break;
     case Alternative::Kind::sharding:
       add("PyTorch", code_for_sharding(setting_in(alternative, "parallel.sharding")), true);
-      add("Alters", "Each rank holds another share of the state, so checkpoints are saved and loaded in another way.");
+      add("Alters",
+          "Each rank holds another share of the state, so checkpoints are saved and loaded in "
+          "another way.");
   }
   return explanation;
 }
@@ -126,12 +132,13 @@ Json json_of_advice(const Advice& advice) {
 
 std::string fit_finding(const Plan& plan) {
   if (fits(plan.as_given)) return "";
-  const std::string text =
-      fmt::format("It does not fit: it needs {}, and CUDA leaves {} of this GPU.",
-                  to_text(needed_memory(plan.as_given)), to_text(usable_memory(plan.as_given.machine.gpu)));
+  const std::string text = fmt::format(
+      "It does not fit: it needs {}, and CUDA leaves {} of this GPU.",
+      to_text(needed_memory(plan.as_given)), to_text(usable_memory(plan.as_given.machine.gpu)));
   if (plan.fits) return text + " The advice below takes the first of these as made.";
-  return text + " No change makes it fit, and nor does a smaller batch. It needs a larger GPU, or "
-                "more of them: \"stepcast plan\" finds the layouts of a config.json that fit.";
+  return text +
+         " No change makes it fit, and nor does a smaller batch. It needs a larger GPU, or "
+         "more of them: \"stepcast plan\" finds the layouts of a config.json that fit.";
 }
 
 Table ways_to_fit_table(const Plan& plan) {
@@ -172,9 +179,9 @@ std::vector<std::string> best_findings(const Plan& plan) {
 }
 
 Explanation explanation_of(const Advice& advice, const Plan& plan) {
-  Explanation explanation{std::string(advice.remedy->word),
-                          {{"Evidence", evidence_text(advice.effect)},
-                           {"PyTorch", std::string(advice.code), true}}};
+  Explanation explanation{
+      std::string(advice.remedy->word),
+      {{"Evidence", evidence_text(advice.effect)}, {"PyTorch", std::string(advice.code), true}}};
   std::vector<Explanation::Paragraph>& paragraphs = explanation.paragraphs;
   if (!advice.effect.settings.empty())
     paragraphs.push_back({"Workload", as_flags(advice.effect.settings)});
@@ -192,7 +199,8 @@ std::vector<Explanation> explanations_of(const Plan& plan) {
     all.push_back(explanation_of(advice, plan));
     all.back().title.insert(0, fmt::format("{}. ", ++rank));
   }
-  append(all, mapped(plan.settings, [&](const Alternative& each) { return explanation_of(each, plan); }));
+  append(all, mapped(plan.settings,
+                     [&](const Alternative& each) { return explanation_of(each, plan); }));
   return all;
 }
 

@@ -103,8 +103,8 @@ std::vector<std::string> row_of(const CodeNode& node, std::size_t depth, std::si
   return row;
 }
 
-void add_rows(const CodeNode& node, const CodeNode& root, Share least, std::size_t depth, std::size_t widest,
-              std::vector<std::vector<std::string>>& rows) {
+void add_rows(const CodeNode& node, const CodeNode& root, Share least, std::size_t depth,
+              std::size_t widest, std::vector<std::vector<std::string>>& rows) {
   for (const CodeNode& child : node.children) {
     if (!is_listed(child, root, least)) continue;
     rows.push_back(row_of(child, depth, widest));
@@ -134,7 +134,8 @@ CodeNode code_tree(const Report& report) {
   return finished({}, std::move(root));
 }
 
-std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least, std::size_t widest) {
+std::vector<std::vector<std::string>> tree_rows(const CodeNode& root, Share least,
+                                                std::size_t widest) {
   std::vector<std::vector<std::string>> rows{
       {"By module and line", "time", "memory", "rate", "of limit", "to win", "cause"}};
   add_rows(root, root, least, 1, widest, rows);

@@ -268,8 +268,9 @@ std::string evidence_text(const Effect& effect) {
     case Obstacle::nothing_to_change: return nothing_to_change(effect);
     case Obstacle::no_shapes: return std::string(how_to_record_shapes);
     case Obstacle::no_tensor_cores:
-      return fmt::format("The GPU has no {} Tensor Cores.{}", evidence.subject,
-                         evidence.subject != "fp16" && evidence.subject != "fp8" ? " Try precision=fp16." : "");
+      return fmt::format(
+          "The GPU has no {} Tensor Cores.{}", evidence.subject,
+          evidence.subject != "fp16" && evidence.subject != "fp8" ? " Try precision=fp16." : "");
     case Obstacle::fp64:
       return fmt::format("The GEMMs are in fp64, which {} leaves alone.",
                          evidence.subject == "tf32" ? "tf32" : "autocast");

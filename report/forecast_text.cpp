@@ -11,7 +11,7 @@ namespace {
 // A row for each part that is not zero, with its share of the whole.
 template <class Enum, class Amount>
 Table parts_table(const char* title, const char* unit, const EnumMap<Enum, Amount>& parts,
-                 Amount whole) {
+                  Amount whole) {
   Table table("lrr");
   table.add({});
   table.add({title, unit, "share"});
@@ -151,8 +151,8 @@ Table operators_table(const Report& report, std::size_t rows, bool with_shapes) 
   };
   table.add({"Kernels by operator", "count", "total", "of step", "of limit", "limit"});
   for (const OperatorGroup& group : std::span(groups).first(std::min(groups.size(), rows))) {
-    add("  " + (with_shapes ? group.op : shortened(group.op, longest_name)), group.count, group.time,
-        group.limit);
+    add("  " + (with_shapes ? group.op : shortened(group.op, longest_name)), group.count,
+        group.time, group.limit);
     for (const KernelGroup& shape : group.shapes) {
       if (!with_shapes || !shape.limit) continue;
       add("    " + shape.work, shape.count, shape.time,

@@ -116,7 +116,8 @@ std::string torchtitan_flags(const PlannedLayout& layout, const Machine& machine
   }
   flags.add("activation_checkpoint.mode", enum_name(recompute_of(workload)));
   if (model.is_selective) flags.add("activation_checkpoint.selective_ac_option", "op");
-  if (layout.workload.precision == Precision::fp8) flags.add("model.converters", "quantize.linear.float8");
+  if (layout.workload.precision == Precision::fp8)
+    flags.add("model.converters", "quantize.linear.float8");
   flags.add_if(workload.kernels.fuse != Fusion::off, "compile.enable");
   return flags.text();
 }

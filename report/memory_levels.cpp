@@ -6,8 +6,7 @@ namespace stepcast {
 namespace {
 
 // The plan knows the cycle's first step, so this takes the timeline's first run of that one.
-std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive,
-                                          const Timeline& timeline) {
+std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive, const Timeline& timeline) {
   const auto step = std::ranges::find_if(timeline.steps, [&](const Step& each) {
     return each.number % timeline.steps_per_cycle == 0;
   });

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <span>
 #include <algorithm>
+#include <span>
 
 namespace stepcast {
 namespace {

@@ -50,10 +50,8 @@ std::string input_text(const Report& report) {
       workload.experiment
           ? "experiment " + write_experiment(*workload.experiment)
           : fmt::format("{}, {} parameters", batch_text(workload), in_words(report.parameters));
-  return fmt::format(
-      "{}, {}, {} a step", work,
-      enum_name(workload.gemm_dtype()),
-      counted(std::llround(kernels), "kernel"));
+  return fmt::format("{}, {}, {} a step", work, enum_name(workload.gemm_dtype()),
+                     counted(std::llround(kernels), "kernel"));
 }
 
 std::string memory_text(const MemoryUse& memory, const Gpu& gpu) {

@@ -86,7 +86,8 @@ Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
       adds_(gemm.adds),
       has_scales_(gemm.scales != Gemm::Scales::none),
       description_(describe_gemm(gemm, dtype)),
-      a_(layout_of(gemm.m, gemm.k, gemm.transpose_a, gemm.batch, gemm.scales == Gemm::Scales::a_is_gradient ? DType::e5m2 : dtype)),
+      a_(layout_of(gemm.m, gemm.k, gemm.transpose_a, gemm.batch,
+                   gemm.scales == Gemm::Scales::a_is_gradient ? DType::e5m2 : dtype)),
       b_(layout_of(gemm.k, gemm.n, gemm.transpose_b, gemm.batch, dtype)),
       c_(layout_of(gemm.m, gemm.n, false, gemm.batch, gemm.result_dtype(dtype))) {
   cublasLtMatmulPreferenceOpaque_t preference{};

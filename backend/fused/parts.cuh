@@ -31,18 +31,26 @@ __device__ void quantise(In x, float expected, Narrow& y) {
   for (int i = 0; i + 1 < held; i += 2) {
     unsigned short& pair = y.of[i / pack].of[i % pack / 2];
     if constexpr (Largest == largest_fp8) {
-      asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(x[i + 1] * inverse), "f"(x[i] * inverse));
+      asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;"
+          : "=h"(pair)
+          : "f"(x[i + 1] * inverse), "f"(x[i] * inverse));
     } else {
-      asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(x[i + 1] * inverse), "f"(x[i] * inverse));
+      asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;"
+          : "=h"(pair)
+          : "f"(x[i + 1] * inverse), "f"(x[i] * inverse));
     }
   }
 }
 
 template <int Largest = largest_fp8>
-__device__ void to_fp8(Row&, In x, float expected, Narrow& y) { quantise<Largest>(x, expected, y); }
+__device__ void to_fp8(Row&, In x, float expected, Narrow& y) {
+  quantise<Largest>(x, expected, y);
+}
 
 template <int Largest = largest_e5m2>
-__device__ void to_e5m2(Row&, In x, float expected, Narrow& y) { quantise<Largest>(x, expected, y); }
+__device__ void to_e5m2(Row&, In x, float expected, Narrow& y) {
+  quantise<Largest>(x, expected, y);
+}
 
 __device__ void normalise(Row&, In x, In weight, In bias, float mean, float inverse_deviation,
                           Values& y) {

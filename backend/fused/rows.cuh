@@ -154,7 +154,8 @@ struct Narrow {
 __device__ void store(const Row& row, unsigned char* matrix, const Narrow& values) {
   for (int p = 0; p < packs; ++p) {
     const int column = column_of(p * pack);
-    if (row.has(column)) *reinterpret_cast<Narrow::Pairs*>(matrix + row.start() + column) = values.of[p];
+    if (row.has(column))
+      *reinterpret_cast<Narrow::Pairs*>(matrix + row.start() + column) = values.of[p];
   }
 }
 

@@ -77,7 +77,8 @@ __device__ void add_shares(float* shares, int sum, int column, float (&sums)[N])
     float of[N];
   };
   constexpr int in_flight = 3;
-  for (int first = thread_in_block() % warp_size; first < gridDim.x; first += in_flight * warp_size) {
+  for (int first = thread_in_block() % warp_size; first < gridDim.x;
+       first += in_flight * warp_size) {
     Part parts[in_flight] = {};
 #pragma unroll
     for (int i = 0; i < in_flight; ++i) {

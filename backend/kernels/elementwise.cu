@@ -134,7 +134,8 @@ Matrices compute(const Elementwise& work, const Matrices& reads) {
     case to_fp8:
     case to_e5m2: {
       const double largest = largest_fp8(work.function == to_e5m2);
-      return {(first / fp8_factor(second(0, 1), work.function == to_e5m2)).min(largest).max(-largest)};
+      return {
+          (first / fp8_factor(second(0, 1), work.function == to_e5m2)).min(largest).max(-largest)};
     }
     case increment: return {first + 1};
     case flag_nan: return {first.isFinite().select(second, 1)};

@@ -27,7 +27,8 @@ __device__ uint4 transposed(unsigned a, unsigned b, unsigned c, unsigned d) {
 // bytes. Without their signs, fp8 values are in the order of their bits.
 __device__ unsigned move_tile(Fp8Transpose work, std::int64_t top, std::int64_t left,
                               const std::uint8_t* __restrict__ x, std::uint8_t* __restrict__ y) {
-  // By column. Each run of 16 columns has its words in another order, to spread them over the banks.
+  // By column. Each run of 16 columns has its words in another order, to spread them over the
+  // banks.
   __shared__ __align__(16) unsigned tile[fp8_tile][fp8_tile / 4];
   const int pack = threadIdx.x % packs_across;
   const int quad = threadIdx.x / packs_across;
@@ -35,8 +36,8 @@ __device__ unsigned move_tile(Fp8Transpose work, std::int64_t top, std::int64_t 
   Pack<unsigned, 4> rows[4] = {};
   if (top + quad * 4 < work.rows && left + pack * 16 < work.columns) {
     for (int i = 0; i < 4; ++i)
-      rows[i] = *reinterpret_cast<const Pack<unsigned, 4>*>(x + (top + quad * 4 + i) * work.columns +
-                                                            left + pack * 16);
+      rows[i] = *reinterpret_cast<const Pack<unsigned, 4>*>(
+          x + (top + quad * 4 + i) * work.columns + left + pack * 16);
   }
   __syncthreads();  // the tile before may still be read
   unsigned largest = 0;
@@ -65,9 +66,11 @@ __global__ void __launch_bounds__(block_size)
   const std::int64_t tiles = (work.rows + fp8_tile - 1) / fp8_tile * across;
   unsigned bytes = 0;
   for (std::int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x)
-    bytes = __vmaxu4(bytes, move_tile(work, tile / across * fp8_tile, tile % across * fp8_tile, x, y));
+    bytes =
+        __vmaxu4(bytes, move_tile(work, tile / across * fp8_tile, tile % across * fp8_tile, x, y));
 
-  float bits = block_reduce<Max>(max(max(bytes & 0xFF, bytes >> 8 & 0xFF), max(bytes >> 16 & 0xFF, bytes >> 24)) * 1.0F);
+  float bits = block_reduce<Max>(
+      max(max(bytes & 0xFF, bytes >> 8 & 0xFF), max(bytes >> 16 & 0xFF, bytes >> 24)) * 1.0F);
   if (threadIdx.x == 0) scratch->partial_sums[blockIdx.x] = bits;
   if (!is_last_block(scratch->finished_blocks, gridDim.x)) return;
   for (unsigned block = threadIdx.x; block < gridDim.x; block += block_size)
@@ -76,7 +79,8 @@ __global__ void __launch_bounds__(block_size)
   if (threadIdx.x != 0) return;
   scale[0] = fp8_factor(scale[1], Largest);
   const auto largest = __builtin_bit_cast(Fp8, static_cast<std::uint8_t>(bits));
-  scale[1] = fmaxf(static_cast<float>(largest) * scale[0], fmaxf(scale[1] * fp8_decay, fp8_least_expected));
+  scale[1] = fmaxf(static_cast<float>(largest) * scale[0],
+                   fmaxf(scale[1] * fp8_decay, fp8_least_expected));
 }
 
 }  // namespace
@@ -86,7 +90,7 @@ void launch(const Fp8Transpose& work, const KernelCall& call) {
       std::min<std::int64_t>({divide_up(work.rows, fp8_tile) * divide_up(work.columns, fp8_tile),
                               call.sms * fp8_blocks_per_sm, Scratch::most_blocks}));
   const auto kernel = work.is_gradient ? fp8_transpose<__nv_fp8_e5m2, largest_e5m2>
-                                                : fp8_transpose<__nv_fp8_e4m3, largest_fp8>;
+                                       : fp8_transpose<__nv_fp8_e4m3, largest_fp8>;
   kernel<<<blocks, block_size, 0, call.stream>>>(work, call.read<std::uint8_t>(0),
                                                  call.write<std::uint8_t>(0), call.write<float>(1),
                                                  call.scratch);

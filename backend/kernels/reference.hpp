@@ -45,7 +45,9 @@ inline Matrix masked(Matrix scores, bool causal, Index window) {
 
 // The factor leaves room for values that are four times the expected magnitude.
 inline double largest_fp8(bool is_gradient) { return is_gradient ? 57'344 : 448; }
-inline double fp8_factor(double expected, bool is_gradient) { return 4 * expected / largest_fp8(is_gradient); }
+inline double fp8_factor(double expected, bool is_gradient) {
+  return 4 * expected / largest_fp8(is_gradient);
+}
 
 inline Column log_sum_exp_of(const Matrix& scores) {
   const Column largest = scores.rowwise().maxCoeff();

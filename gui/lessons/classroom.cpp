@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 namespace stepcast {
@@ -35,7 +35,8 @@ std::optional<Nanoseconds> axis_length(const LessonStep& step, const LessonStage
     return (is_sliver(least, most) ? cycle_of(stage.exhibit) : most) * step.cycles;
   }
   const Nanoseconds live = stage.session.forecast_run().chart.cycle.length();
-  if (step.is_alongside) return std::max(live, stage.session.run(Side::reference)->chart.cycle.length()) * step.cycles;
+  if (step.is_alongside)
+    return std::max(live, stage.session.run(Side::reference)->chart.cycle.length()) * step.cycles;
   if (stage.against || !is_sliver(live, cycle_of(stage.exhibit))) return std::nullopt;
   return live * step.cycles;
 }
@@ -145,7 +146,8 @@ void Classroom::show_more() {
   } else if (!is_asking() && shown_ < tour.size()) {
     positions_ = tour[shown_++];
     follow_controls();
-  } else if (const auto next = std::ranges::find(step().shown, stage_->exhibit); stage_->exhibit->is_capture() && next + 1 != step().shown.end()) {
+  } else if (const auto next = std::ranges::find(step().shown, stage_->exhibit);
+             stage_->exhibit->is_capture() && next + 1 != step().shown.end()) {
     show(*(next + 1));
   } else {
     go_on();
@@ -179,12 +181,14 @@ void Classroom::set_stage(const SharedExhibit& shown, const SharedExhibit& again
     stage_->session.relabel(Side::forecast, shown->label);
     stage_->session.relabel(Side::reference, against->label);
   }
-  if (step().illustration == Illustration::roofline || step().illustration == Illustration::memory) steady_the_axes();
+  if (step().illustration == Illustration::roofline || step().illustration == Illustration::memory)
+    steady_the_axes();
   follow_controls();
 }
 
 void Classroom::steady_the_axes() {
-  if (stage_->against) make_room_in_plots(Session(stage_->against->source, stage_->against->choices), stage_->views);
+  if (stage_->against)
+    make_room_in_plots(Session(stage_->against->source, stage_->against->choices), stage_->views);
   const std::vector<double> start = positions_;
   make_room_in_plots(stage_->session, stage_->views);
   for (const std::vector<double>& positions : tour_of(step().controls)) {
@@ -205,7 +209,8 @@ void Classroom::follow_controls() {
   try {
     const Choices choices = controlled(stage_->exhibit->choices);
     session.drag_to(choices);
-    if (step().is_alongside) session.overlay(stage_->against->source.run(controlled(stage_->against->choices)));
+    if (step().is_alongside)
+      session.overlay(stage_->against->source.run(controlled(stage_->against->choices)));
     stage_->refusal = session.choices() == choices ? "" : session.refusal();
   } catch (const InputError& error) {  // two controls' what-ifs contradict each other
     stage_->refusal = error.what();

@@ -44,8 +44,8 @@ void draw_forecast(Classroom& classroom) {
 
   const bool is_asking = classroom.is_asking();
   if (stage.against && !is_asking)
-    draw_tile(stage.against->label + (step.is_alongside ? "" : " (baseline)"), step_text(*stage.session.run(Side::reference)),
-              palette().text);
+    draw_tile(stage.against->label + (step.is_alongside ? "" : " (baseline)"),
+              step_text(*stage.session.run(Side::reference)), palette().text);
   const bool is_live = !step.controls.empty() && !is_asking && !step.is_alongside;
   draw_tile(is_live ? "A step now" : stage.exhibit->label, step_text(stage.session.forecast_run()),
             is_asking ? palette().text : palette().accent);

@@ -1,6 +1,6 @@
-#include "gui/lessons/parts.hpp"
 #include <fmt/format.h>
 
+#include "gui/lessons/parts.hpp"
 #include "gui/look/slider.hpp"
 #include "gui/look/transcript.hpp"
 #include "gui/look/widgets.hpp"
@@ -34,11 +34,14 @@ std::string remark_on(const LessonStep& step, const LessonStage& stage) {
     }
     return ops;
   };
-  if (!before.breakdown || !now.breakdown || before.machine.gpu != now.machine.gpu || before.machine.gpus + now.machine.gpus > 2)
+  if (!before.breakdown || !now.breakdown || before.machine.gpu != now.machine.gpu ||
+      before.machine.gpus + now.machine.gpus > 2)
     return now.machine.gpu.name;
   const double rise = now.breakdown->kernel_time / before.breakdown->kernel_time - 1;
-  if (rise < 0.005 || now.step.median >= before.step.median || ops_of(before) != ops_of(now)) return now.machine.gpu.name;
-  return fmt::format("Kernels take {:.0f}% longer: a busier GPU is held to its power limit", std::max(100 * rise, 1.0));
+  if (rise < 0.005 || now.step.median >= before.step.median || ops_of(before) != ops_of(now))
+    return now.machine.gpu.name;
+  return fmt::format("Kernels take {:.0f}% longer: a busier GPU is held to its power limit",
+                     std::max(100 * rise, 1.0));
 }
 
 void draw_transport(Playhead& playhead, std::string_view remark) {
@@ -76,7 +79,9 @@ void draw_still(LessonStage& stage, Illustration illustration) {
   switch (illustration) {
     case Illustration::memory: draw_memory_plot(session, stage.views.memory); break;
     case Illustration::cluster: draw_cluster(session, stage.views.cluster); break;
-    case Illustration::coalescing: draw_coalescing(workload && workload->experiment ? workload->experiment->stride : 1); break;
+    case Illustration::coalescing:
+      draw_coalescing(workload && workload->experiment ? workload->experiment->stride : 1);
+      break;
     default: draw_roofline(session, stage.views);
   }
 }

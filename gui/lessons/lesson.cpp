@@ -133,7 +133,8 @@ class LessonReader {
     }
     if (const Node* against = node.find("against")) step.against = workload_named(*against);
     if (const Node* alongside = node.find("alongside")) {
-      if (step.against || node.find("question") != nullptr) alongside->fail("alongside takes the place of against, and of a question");
+      if (step.against || node.find("question") != nullptr)
+        alongside->fail("alongside takes the place of against, and of a question");
       step.against = workload_named(*alongside);
       step.is_alongside = true;
     }
@@ -158,8 +159,9 @@ class LessonReader {
   }
 
   LessonStep read_step(const Node& node) {
-    node.expect_keys({"title", "text", "code", "show", "against", "alongside", "number_steps", "view", "traffic", "cycles",
-                      "playhead", "readouts", "question", "controls", "claims"});
+    node.expect_keys({"title", "text", "code", "show", "against", "alongside", "number_steps",
+                      "view", "traffic", "cycles", "playhead", "readouts", "question", "controls",
+                      "claims"});
     LessonStep step{.title = node.require("title", "The queue").scalar()};
     read_shown(node, step);
     const Exhibit& shown = *step.shown.front();

@@ -49,7 +49,8 @@ struct Readout {
 enum class Illustration { timeline, roofline, blocks, memory, cluster, coalescing, reduction };
 
 constexpr bool has_playhead(Illustration illustration) {
-  return illustration == Illustration::timeline || illustration == Illustration::blocks || illustration == Illustration::reduction;
+  return illustration == Illustration::timeline || illustration == Illustration::blocks ||
+         illustration == Illustration::reduction;
 }
 
 struct LessonStep {
@@ -61,7 +62,7 @@ struct LessonStep {
 
   std::vector<SharedExhibit> shown;  // one, or else captures to switch between
   SharedExhibit against;             // may be null
-  bool is_alongside = false;  // the controls change that one too
+  bool is_alongside = false;         // the controls change that one too
   Illustration illustration{};
   bool numbers_steps = false;
   std::optional<MemoryLevel> traffic;  // that a roofline counts

@@ -39,7 +39,8 @@ double draw_control(const Control& control, double position) {
   if (control.kind == Control::Kind::slider) {
     const auto read = [&](const std::string& text, const Location& at) {
       const Amount typed = parse_amount(text, at);
-      if (typed.powers != control.most.powers) throw InputError(at, "give one such as " + to_text(control.most));
+      if (typed.powers != control.most.powers)
+        throw InputError(at, "give one such as " + to_text(control.most));
       return std::clamp(typed.value, control.least.value, control.most.value);
     };
     slider(control.label.c_str(), control.value_text(position), position,

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/look/keys.hpp"
 #include "gui/look/text.hpp"
 #include "gui/look/transcript.hpp"
-#include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "model/text/document.hpp"
 
@@ -36,7 +36,8 @@ double value_at(float position, SliderRange<double> range) {
 }
 
 // The value's text, which opens a field. Returns whether a value was entered there.
-bool take_typed(const char* label, Box box, const std::string& value_text, double& value, const ReadValue& read) {
+bool take_typed(const char* label, Box box, const std::string& value_text, double& value,
+                const ReadValue& read) {
   static std::string typed;  // only one field is open at a time
   const UsingId id(label);
   ImGui::SetCursorScreenPos({box.left, box.top});
@@ -82,7 +83,7 @@ void paint_track(Box box, float from, float knob, float radius) {
 }
 
 SliderMove slider(const char* label, const std::string& value_text, double& value,
-            SliderRange<double> range, const ReadValue& read) {
+                  SliderRange<double> range, const ReadValue& read) {
   // A machine or a workload beyond the usual range widens it.
   range.least = std::min(range.least, range.marked);
   range.most = std::max(range.most, range.marked);
@@ -95,7 +96,8 @@ SliderMove slider(const char* label, const std::string& value_text, double& valu
   paint_before({at.x + width, at.y + px(7)}, value_text, font::caption, palette().text);
 
   const double before = value;
-  const Box of_text{at.x + width - std::max(width_of(value_text, font::caption), px(40)), at.y, at.x + width, at.y + px(14)};
+  const Box of_text{at.x + width - std::max(width_of(value_text, font::caption), px(40)), at.y,
+                    at.x + width, at.y + px(14)};
   const bool is_typed = take_typed(label, of_text, value_text, value, read);
   ImGui::SetCursorScreenPos({at.x, at.y + px(15)});
   ImGui::InvisibleButton(label, {width, px(14)});

@@ -36,7 +36,8 @@ bool slider(const char* label, Quantity<Unit>& quantity, SliderRange<Quantity<Un
     return parse_quantity<Quantity<Unit>>(text, "this", at).value;
   };
   return slider(label, to_text(quantity), quantity.value,
-                {range.least.value, range.most.value, range.marked.value}, read) != SliderMove::none;
+                {range.least.value, range.most.value, range.marked.value},
+                read) != SliderMove::none;
 }
 
 }  // namespace stepcast

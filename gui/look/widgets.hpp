@@ -3,9 +3,9 @@
 // ImGui's controls in stepcast's look. Each returns whether the user has just worked it. Labels are
 // plain text, even one from a file; two alike in one window need a UsingId each.
 
-#include <optional>
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,7 +61,8 @@ bool option(std::string_view label, bool is_chosen = false);
 // True at each edit.
 bool text_field(std::string_view placeholder, std::string& text, float width);
 
-// A field that shows `value` until it is clicked. Gives what was typed, once that is entered or left.
+// A field that shows `value` until it is clicked. Gives what was typed, once that is entered or
+// left.
 std::optional<std::string> entry_field(std::string_view name, std::string value, float width);
 
 // A rounded panel. A size of zero takes the room that is left.

@@ -6,9 +6,9 @@
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
 #include "model/text/quantity_text.hpp"
-#include "report/wording.hpp"
-#include "report/advice_text.hpp"
 #include "model/text/words.hpp"
+#include "report/advice_text.hpp"
+#include "report/wording.hpp"
 
 namespace stepcast {
 namespace {
@@ -55,8 +55,7 @@ bool draw_piece(const Advice& advice, bool can_apply) {
 
 bool draw_best(const Plan& plan, bool can_apply) {
   const std::string label =
-      fmt::format("Apply best mix: {:.3g}× as fast",
-                  plan.base_step / plan.best_step.step);
+      fmt::format("Apply best mix: {:.3g}× as fast", plan.base_step / plan.best_step.step);
   align_right(button_width(label));
   const bool is_applied = button(label, {.emphasis = Emphasis::strong, .is_enabled = can_apply});
   hint(fmt::format("{}, for a step of {}.", word_of(plan.best), to_text(plan.best_step.step)));

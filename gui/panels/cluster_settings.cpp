@@ -21,7 +21,8 @@ void adjust_count(const char* label, const char* key, std::int64_t count, Slider
   const SliderMove move = slider(label, grouped(count), value, range);
   if (move == SliderMove::none) return;
   if (move == SliderMove::dragged)
-    value = std::max(range.marked * std::exp2(std::round(std::log2(value / range.marked))), range.least);
+    value = std::max(range.marked * std::exp2(std::round(std::log2(value / range.marked))),
+                     range.least);
   wanted.set_unless(value == range.marked, key, std::to_string(std::llround(value)));
 }
 

@@ -17,8 +17,9 @@ void adjust_key(const JobKey& key, Choices& wanted) {
   ImGui::Dummy({room, control_height()});
   hint(key.key + (is_set ? ". A right click goes back to the input's own." : ""));
   if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) wanted.unset(key.key);
-  paint_within(room - px(4), {at.x, last_item_box().middle()}, key.key.substr(key.key.find('.') + 1),
-               font::caption, is_set ? palette().accent : palette().quiet_text);
+  paint_within(room - px(4), {at.x, last_item_box().middle()},
+               key.key.substr(key.key.find('.') + 1), font::caption,
+               is_set ? palette().accent : palette().quiet_text);
   ImGui::SameLine(0, 0);
   if (key.options.empty()) {
     if (const std::optional<std::string> typed = entry_field(key.key, key.value, width))
@@ -35,7 +36,8 @@ void adjust_key(const JobKey& key, Choices& wanted) {
 }  // namespace
 
 void adjust_recomputation(Changes& changes) {
-  constexpr std::array<std::optional<Recompute>, 3> ways{std::nullopt, Recompute::full, Recompute::none};
+  constexpr std::array<std::optional<Recompute>, 3> ways{std::nullopt, Recompute::full,
+                                                         Recompute::none};
   auto chosen = static_cast<std::size_t>(std::ranges::find(ways, changes.recompute) - ways.begin());
   write("Recomputation", font::caption, palette().quiet_text);
   if (segments(names("as traced", "on", "off"), chosen, ImGui::GetContentRegionAvail().x))

@@ -103,8 +103,10 @@ void adjust_trace(Changes& changes) {
   adjust_factor("Speed of preparing", changes.prepare_speed);
   constexpr std::array<std::optional<DType>, 5> types{std::nullopt, DType::tf32, DType::bf16,
                                                       DType::fp16, DType::fp8};
-  auto chosen = static_cast<std::size_t>(std::ranges::find(types, changes.precision) - types.begin());
-  if (segments(names("traced", "tf32", "bf16", "fp16", "fp8"), chosen, ImGui::GetContentRegionAvail().x))
+  auto chosen =
+      static_cast<std::size_t>(std::ranges::find(types, changes.precision) - types.begin());
+  if (segments(names("traced", "tf32", "bf16", "fp16", "fp8"), chosen,
+               ImGui::GetContentRegionAvail().x))
     changes.precision = types.at(chosen);
 }
 

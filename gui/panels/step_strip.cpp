@@ -21,15 +21,19 @@ const TracedStep* draw_step_bars(const Source& source, float width) {
   Box box{strip.left, strip.top, strip.left, strip.bottom};
   for (const TracedStep& step : source.steps) {
     box.left = std::exchange(box.right, box.right + each);
-    const float height = strip.height() * static_cast<float>(real(step.length().count) / std::max(real(longest.count), 1.0));
+    const float height = strip.height() * static_cast<float>(real(step.length().count) /
+                                                             std::max(real(longest.count), 1.0));
     const bool is_forecast = contains(source.forecast_steps, step.number);
-    fill_box({box.left, box.bottom - std::max(height, px(2)), box.right - std::min(px(2), each / 4), box.bottom},
+    fill_box({box.left, box.bottom - std::max(height, px(2)), box.right - std::min(px(2), each / 4),
+              box.bottom},
              is_forecast ? faded(palette().blue, 0.6F) : palette().control_hovered);
     if (each >= px(60)) {
       const std::string label = fmt::format("step {}", step.number);
-      paint_within(each - px(8), {box.left + px(6), box.middle()}, label, font::caption, palette().text);
+      paint_within(each - px(8), {box.left + px(6), box.middle()}, label, font::caption,
+                   palette().text);
     }
-    if (ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom}))
+    if (ImGui::IsItemHovered() &&
+        ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom}))
       pointed = &step;
   }
   if (pointed != nullptr)

@@ -96,7 +96,8 @@ Metric difference_metric(const Session& session, const Run& reference) {
   } else if (session.is_stale()) {
     metric.remark = "a what-if, not an error";
   } else if (reference.provenance == Provenance::recorded) {
-    metric = {"Profiler's overhead", error_text(other, step), "not in the forecast", reference.note};
+    metric = {"Profiler's overhead", error_text(other, step), "not in the forecast",
+              reference.note};
   } else {
     metric = throughput_metric(session, reference);
   }
@@ -120,10 +121,12 @@ std::vector<Metric> lone_metrics(const Breakdown& parts) {
 
 std::vector<Metric> other_metrics(const Session& session) {
   const Run* reference = session.run(Side::reference);
-  if (reference != nullptr) return {reference_metric(session, *reference), difference_metric(session, *reference)};
+  if (reference != nullptr)
+    return {reference_metric(session, *reference), difference_metric(session, *reference)};
   std::vector<Metric> metrics = lone_metrics(session.forecast().prediction.breakdown);
   if (const std::optional<Throughput>& rate = session.forecast_run().throughput)
-    metrics.back() = {"Tokens a second", grouped(std::llround(rate->tokens_per_second)), to_text(rate->mfu()) + " MFU", mfu_formula(*rate)};
+    metrics.back() = {"Tokens a second", grouped(std::llround(rate->tokens_per_second)),
+                      to_text(rate->mfu()) + " MFU", mfu_formula(*rate)};
   return metrics;
 }
 

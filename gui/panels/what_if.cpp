@@ -6,8 +6,8 @@
 #include "gui/look/keys.hpp"
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
-#include "report/wording.hpp"
 #include "model/ranges.hpp"
+#include "report/wording.hpp"
 
 namespace stepcast {
 namespace {
@@ -24,10 +24,13 @@ std::string about(Change change, const Forecast& forecast) {
   return std::string(std::ranges::find(remedies(), change, &Remedy::change)->alters);
 }
 
-void adjust_switches(std::span<const Switch> listed, const Session& session, const Defaults& defaults, Choices& wanted) {
+void adjust_switches(std::span<const Switch> listed, const Session& session,
+                     const Defaults& defaults, Choices& wanted) {
   const float column = ImGui::GetContentRegionAvail().x / 2;
   const float second_column = ImGui::GetCursorPosX() + column;
-  const auto is_short = [&](const Switch& each) { return width_of(each.label, font::caption) + px(20) <= column; };
+  const auto is_short = [&](const Switch& each) {
+    return width_of(each.label, font::caption) + px(20) <= column;
+  };
   bool starts_line = true;
   for (const Switch& each : listed) {
     if (!starts_line && is_short(each)) ImGui::SameLine(second_column);
@@ -158,7 +161,8 @@ void draw_what_if(Workspace& workspace) {
   const float buttons_height = 2 * std::ceil(control_height() + px(4));
   const std::vector<std::string> refusals = refusals_of(workspace.session);
   const float notes_height = height_for(refusals);
-  ImGui::BeginChild("controls", {0, -buttons_height - (refusals.empty() ? 0 : notes_height + px(4))});
+  ImGui::BeginChild("controls",
+                    {0, -buttons_height - (refusals.empty() ? 0 : notes_height + px(4))});
   draw_controls(workspace);
   ImGui::EndChild();
   if (!refusals.empty()) {

@@ -46,17 +46,19 @@ void draw_results(Workspace& workspace) {
 
   if (!workspace.views.is_enlarged) {
     const float height = ImGui::GetContentRegionAvail().y;
-    card("timeline", {0, std::round(workspace.timeline_share * height)},
-         [&] {
- draw_step_strip(session.source(), workspace.wanted_options);
- draw_timeline(session, workspace.timeline); });
+    card("timeline", {0, std::round(workspace.timeline_share * height)}, [&] {
+      draw_step_strip(session.source(), workspace.wanted_options);
+      draw_timeline(session, workspace.timeline);
+    });
     draw_splitter(workspace.timeline_share, height);
   }
   card("views", {left_width, 0}, [&] { draw_views(session, workspace.views); });
   ImGui::SameLine(0, gutter());
   card("details", {}, [&] {
     workspace.statistics.follow(session, workspace.timeline);
-    workspace.statistics.is_latest(session) ? draw_range_details(session, workspace.statistics.sums()) : draw_details(session);
+    workspace.statistics.is_latest(session)
+        ? draw_range_details(session, workspace.statistics.sums())
+        : draw_details(session);
   });
 }
 
@@ -71,13 +73,15 @@ PanelPage first_page_for(const Session& session) {
 Polled Workspace::poll() {
   const Polled forecasting = session.poll();
   // A moving slider needs the cores more than advice that is about to be stale.
-  session.is_waiting() ? advisor.withdraw() : advisor.ask({session.source().subject, session.choices()});
+  session.is_waiting() ? advisor.withdraw()
+                       : advisor.ask({session.source().subject, session.choices()});
   return std::max({forecasting, advisor.poll(), views.poll()});
 }
 
 void draw_workspace(Workspace& workspace) {
   // A tall window has room for the job's code from the start.
-  if (!std::exchange(workspace.has_been_drawn, true)) workspace.timeline.shows_code = ImGui::GetIO().DisplaySize.y >= px(1000);
+  if (!std::exchange(workspace.has_been_drawn, true))
+    workspace.timeline.shows_code = ImGui::GetIO().DisplaySize.y >= px(1000);
   // The controls come first, so that the rest shows a change in the frame that makes it.
   card("what-if", {std::round(px(240)), 0}, [&] { draw_what_if(workspace); });
   ImGui::SameLine(0, gutter());

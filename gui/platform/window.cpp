@@ -46,7 +46,8 @@ ImVec2 room_on_screen() {
   constexpr float frame = 40;
   int width = 0;
   int height = 0;
-  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
   if (width <= 0 || height <= 0) return {FLT_MAX, FLT_MAX};
   return {static_cast<float>(width), static_cast<float>(height) - frame};
 }

@@ -8,8 +8,8 @@
 #include "gui/look/widgets.hpp"
 #include "gui/shell/actions.hpp"
 #include "gui/shell/shell_parts.hpp"
-#include "model/text/words.hpp"
 #include "gui/state/job_keys.hpp"
+#include "model/text/words.hpp"
 #include "sim/session/change_words.hpp"
 
 namespace stepcast {
@@ -36,14 +36,28 @@ struct PanelControl {
 
 // The sliders, by their labels and their keys.
 constexpr auto panel_controls = std::to_array<PanelControl>({
-    {"GPU preset"}, {"SMs, gpu.sms"}, {"HBM bandwidth, gpu.hbm_bandwidth"}, {"L2 bandwidth, gpu.l2_bandwidth"},
-    {"Shared bandwidth, gpu.shared_bandwidth"}, {"Launch overhead, host.launch_cost"}, {"CPU speed, host=2x"},
-    {"Batch"}, {"Sequence"}, {"Prepare a batch, pipeline.prepare"}, {"Precision"}, {"Kernels' speed, kernel:PATTERN=2x"},
-    {"GPUs, cluster.gpus", PanelPage::layout}, {"Sharding, parallel.sharding", PanelPage::layout},
-    {"Tensor, parallel.tensor", PanelPage::layout}, {"Pipeline, parallel.pipeline", PanelPage::layout},
-    {"Chunks a stage, parallel.chunks", PanelPage::layout}, {"Context, parallel.context", PanelPage::layout},
-    {"Expert, parallel.expert", PanelPage::layout}, {"Sequence parallel, parallel.sequence", PanelPage::layout},
-    {"Links in a node, cluster.link_bandwidth", PanelPage::layout}, {"A node's network, cluster.network", PanelPage::layout},
+    {"GPU preset"},
+    {"SMs, gpu.sms"},
+    {"HBM bandwidth, gpu.hbm_bandwidth"},
+    {"L2 bandwidth, gpu.l2_bandwidth"},
+    {"Shared bandwidth, gpu.shared_bandwidth"},
+    {"Launch overhead, host.launch_cost"},
+    {"CPU speed, host=2x"},
+    {"Batch"},
+    {"Sequence"},
+    {"Prepare a batch, pipeline.prepare"},
+    {"Precision"},
+    {"Kernels' speed, kernel:PATTERN=2x"},
+    {"GPUs, cluster.gpus", PanelPage::layout},
+    {"Sharding, parallel.sharding", PanelPage::layout},
+    {"Tensor, parallel.tensor", PanelPage::layout},
+    {"Pipeline, parallel.pipeline", PanelPage::layout},
+    {"Chunks a stage, parallel.chunks", PanelPage::layout},
+    {"Context, parallel.context", PanelPage::layout},
+    {"Expert, parallel.expert", PanelPage::layout},
+    {"Sequence parallel, parallel.sequence", PanelPage::layout},
+    {"Links in a node, cluster.link_bandwidth", PanelPage::layout},
+    {"A node's network, cluster.network", PanelPage::layout},
     {"No straggler, no-straggler", PanelPage::layout},
 });
 
@@ -62,7 +76,8 @@ void add_controls(Workspace& workspace, std::vector<Offer>& offers) {
                       [&session, &remedy] { session.apply({&remedy}); }});
   }
   for (const JobKey& key : job_keys_of(session)) {
-    for (const std::string_view value : key.options) offers.push_back(offer_to_set(key.key, std::string(value), session));
+    for (const std::string_view value : key.options)
+      offers.push_back(offer_to_set(key.key, std::string(value), session));
     if (!key.options.empty()) continue;
     offers.push_back({"Go to: " + key.key, "", [&workspace, sought = key.key] {
                         workspace.page = PanelPage::job;
@@ -71,10 +86,12 @@ void add_controls(Workspace& workspace, std::vector<Offer>& offers) {
   }
   for (const PanelControl& control : panel_controls) {
     if (control.page == PanelPage::what_if || !session.forecast().is_of_own_kernels())
-      offers.push_back({fmt::format("Go to: {}", control.name), "", [&] { workspace.page = control.page; }});
+      offers.push_back(
+          {fmt::format("Go to: {}", control.name), "", [&] { workspace.page = control.page; }});
   }
   for (const View view : enum_values<View>())
-    offers.push_back({fmt::format("View: {}", title_of(view)), "", [&workspace, view] { workspace.views.shown = view; }});
+    offers.push_back({fmt::format("View: {}", title_of(view)), "",
+                      [&workspace, view] { workspace.views.shown = view; }});
 }
 
 // What was typed may be a what-if with its factor, or any setting with its value.
@@ -83,10 +100,10 @@ void add_typed(const std::string& typed, Session& session, std::vector<Offer>& o
   if (equals == 0 || equals == std::string::npos || equals + 1 == typed.size()) return;
   if (typed.ends_with('x') || typed.ends_with("×")) {
     offers.insert(offers.begin(), {"What if: " + typed, "", [&session, typed] {
-                        Choices choices = session.latest_choices();
-                        choices.changes = with_words(choices.changes, {typed});
-                        session.choose(choices);
-                      }});
+                                     Choices choices = session.latest_choices();
+                                     choices.changes = with_words(choices.changes, {typed});
+                                     session.choose(choices);
+                                   }});
   }
   const Setting setting = parse_setting(typed);
   Offer offer = offer_to_set(setting.key, setting.value, session);
@@ -107,7 +124,8 @@ std::vector<Offer> offers_for(const std::string& typed, Workbench& workbench) {
   std::erase_if(offers, [&](const Offer& offer) { return !holds_every_word(typed, offer.name); });
   // "fuse" is first of all the change of that name, and only then a part of others.
   const std::string named = fmt::format("({})", split(trimmed(typed), ' ').back());
-  std::ranges::stable_partition(offers, [&](const Offer& offer) { return offer.name.ends_with(named); });
+  std::ranges::stable_partition(offers,
+                                [&](const Offer& offer) { return offer.name.ends_with(named); });
   if (workspace != nullptr) add_typed(std::string(trimmed(typed)), workspace->session, offers);
   return offers;
 }

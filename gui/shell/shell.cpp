@@ -24,7 +24,8 @@ void draw_current_tab(Workbench& workbench) {
   tab->workspace ? draw_workspace(*tab->workspace) : draw_classroom(*tab->classroom);
   ImGui::PopID();
   if (tab->workspace) {
-    if (const auto options = std::exchange(tab->workspace->wanted_options, std::nullopt)) workbench.reopen(*tab, *options);
+    if (const auto options = std::exchange(tab->workspace->wanted_options, std::nullopt))
+      workbench.reopen(*tab, *options);
   }
   if (tab->workspace && std::exchange(tab->workspace->wants_to_save, false))
     perform(ActionId::save_scenario, workbench);

@@ -31,7 +31,8 @@ std::string shown_name(const Workbench& workbench, const OpenTab& tab) {
     earlier += other.id < tab.id && folder_of(other) == folder_of(tab) ? 1 : 0;
   }
   if (has_namesake) name = fmt::format("{}/{}", folder_of(tab), name);
-  return shortened_to(px(190), name, font::caption) + (earlier > 0 ? fmt::format(" ({})", earlier + 1) : "");
+  return shortened_to(px(190), name, font::caption) +
+         (earlier > 0 ? fmt::format(" ({})", earlier + 1) : "");
 }
 
 float width_of_tab(const Workbench& workbench, const OpenTab& tab) {
@@ -64,7 +65,8 @@ void paint_cross(Box box, Colour colour) {
   }
 }
 
-void paint_tab(const OpenTab& tab, std::string_view name, Box box, bool is_current, bool is_hovered) {
+void paint_tab(const OpenTab& tab, std::string_view name, Box box, bool is_current,
+               bool is_hovered) {
   if (is_current || is_hovered) {
     fill_box(box, faded(palette().card, is_current ? 1 : 0.6F), px(4));
   }
@@ -94,8 +96,8 @@ bool draw_tab(Workbench& workbench, const OpenTab& tab) {
   const bool is_crossed = ImGui::InvisibleButton("close", {cross_width(), height});
   const Box cross = last_item_box();
   transcribe_control("Close " + label_of(tab), cross);
-  paint_tab(tab, shown_name(workbench, tab), {body.left, body.top, cross.right, body.bottom}, &tab == workbench.current(),
-            is_hovered || ImGui::IsItemHovered());
+  paint_tab(tab, shown_name(workbench, tab), {body.left, body.top, cross.right, body.bottom},
+            &tab == workbench.current(), is_hovered || ImGui::IsItemHovered());
   paint_cross(cross, ImGui::IsItemHovered() ? palette().text : palette().grey);
   ImGui::SameLine(0, gap());
   return is_crossed || is_middle_clicked;
@@ -107,7 +109,8 @@ void draw_overflow(Workbench& workbench, const std::vector<const OpenTab*>& show
     for (const OpenTab& tab : workbench.tabs()) {
       if (contains(shown, &tab)) continue;
       const UsingId id(tab.id);
-      if (option(fmt::format("{} ({})", shown_name(workbench, tab), tab.kind()))) workbench.show(tab.id);
+      if (option(fmt::format("{} ({})", shown_name(workbench, tab), tab.kind())))
+        workbench.show(tab.id);
     }
   });
   ImGui::SameLine(0, 0);

@@ -53,9 +53,11 @@ void Workbench::reopen(const OpenTab& tab, const TraceOptions& options) {
   const std::string name = tab.name();
   const Opening opening{{tab.expanded.input, tab.workspace->session.choices(), options}};
   for (BackgroundJob& job : background_jobs_) {
-    if (job.purpose().tab == tab.id && job.purpose().kind == BackgroundJob::Kind::open) job.cancel();
+    if (job.purpose().tab == tab.id && job.purpose().kind == BackgroundJob::Kind::open)
+      job.cancel();
   }
-  start({BackgroundJob::Kind::open, tab.id, "Reading " + name, "That part of " + name + " cannot be forecast"},
+  start({BackgroundJob::Kind::open, tab.id, "Reading " + name,
+         "That part of " + name + " cannot be forecast"},
         [this, id = tab.id, opening](BackgroundJob&, Progress& progress) {
           const auto fresh = std::make_shared<OpenTab>(load_tab(opening, reporting_to(progress)));
           return [this, id, fresh] { find(id)->replace_with(std::move(*fresh)); };

@@ -15,21 +15,25 @@ CodeLabels labels_around(const Command& command, const Origin& origin, int step)
   const auto add_each = [&](CodeLevels::Kind kind, std::string_view path, char separator) {
     for (std::string& name : split(path, separator)) {
       // The star of "layers.*" stands for a number, and is no level of its own.
-      if (!name.empty() && name != "*" && labels.size() < deepest) labels.push_back({kind, std::move(name)});
+      if (!name.empty() && name != "*" && labels.size() < deepest)
+        labels.push_back({kind, std::move(name)});
     }
   };
   add_each(annotation, origin.annotations, '\n');
   add_each(module, origin.module, '.');
   if (!origin.source.empty()) labels.push_back({line, std::string(origin.source)});
-  if (!origin.statement.empty()) labels.push_back({op, std::string(origin.statement), origin.statement_number});
-  if (origin.invocation != origin.statement_number) labels.push_back({op, std::string(origin.op), origin.invocation});
+  if (!origin.statement.empty())
+    labels.push_back({op, std::string(origin.statement), origin.statement_number});
+  if (origin.invocation != origin.statement_number)
+    labels.push_back({op, std::string(origin.op), origin.invocation});
   return labels;
 }
 
 }  // namespace
 
 CodeLevels code_levels_of(const Run& run) {
-  if (!run.forecast || run.forecast->program.origins.empty() || run.chart.main_stream == no_id) return {};
+  if (!run.forecast || run.forecast->program.origins.empty() || run.chart.main_stream == no_id)
+    return {};
   const Program& program = run.forecast->program;
   const CommandList commands = flattened(program.cycle);
   CodeLevels code;
@@ -42,9 +46,12 @@ CodeLevels code_levels_of(const Run& run) {
     const Event& event = run.chart.events[block.event];
     CodeLabels labels;
     if (event.command != no_id && !event.is_fold() && !event.is_bubble())
-      labels = labels_around(commands[event.command], program.origin_of(commands[event.command]), event.step);
+      labels = labels_around(commands[event.command], program.origin_of(commands[event.command]),
+                             event.step);
     std::size_t level = 0;
-    for (; level < std::min(open.size(), labels.size()) && code.labels[open[level].event] == labels[level]; ++level)
+    for (; level < std::min(open.size(), labels.size()) &&
+           code.labels[open[level].event] == labels[level];
+         ++level)
       open[level].end = block.end;
     close_from(level);
     for (; level < labels.size(); ++level) {

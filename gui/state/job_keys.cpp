@@ -22,7 +22,9 @@ std::vector<JobKey> pytorch_keys(const Workload& workload, const PyTorchModel& p
   JobKey attention = choice_key("kernels.attention", workload.kernels.attention);
   attention.options.emplace_back("flash2");
   if (pytorch.prefers_flash2) attention.value = "flash2";
-  return {{"recompute", std::string(setting_for(recompute_of(workload))), {"false", "true", "selective"}},
+  return {{"recompute",
+           std::string(setting_for(recompute_of(workload))),
+           {"false", "true", "selective"}},
           {"weights", pytorch.has_bf16_weights ? "bf16" : "fp32", {"fp32", "bf16"}},
           {"lora", std::to_string(pytorch.lora_rank)},
           optimizer,
@@ -62,7 +64,8 @@ std::vector<JobKey> job_keys_of(const Session& session) {
   const Forecast& forecast = session.forecast();
   const std::vector<Setting>& of_config = session.source().config_keys;
   std::vector<JobKey> keys;
-  if (const std::optional<Workload>& workload = forecast.workload; workload && !workload->experiment) {
+  if (const std::optional<Workload>& workload = forecast.workload;
+      workload && !workload->experiment) {
     if (!of_config.empty()) keys.push_back(choice_key("framework", workload->framework()));
     append(keys, training_keys(*workload));
   }

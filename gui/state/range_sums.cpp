@@ -13,9 +13,12 @@ RangeSums sums_in(const Session& session, Interval range, Nanoseconds shift) {
     const auto add = [&](const Track& track) {
       for (const Fold& fold : track.visible(own, Nanoseconds{})) {
         const Block& block = *fold.first;
-        const KernelPair* pair = block.is_gap() ? nullptr : session.pairing().pair_of(side, run.chart.events[block.event].name);
+        const KernelPair* pair =
+            block.is_gap() ? nullptr
+                           : session.pairing().pair_of(side, run.chart.events[block.event].name);
         if (pair == nullptr && !block.is_gap()) continue;
-        RangeSums::Row& row = rows[pair != nullptr ? std::string_view(pair->facts().group) : label_of(block.cause)];
+        RangeSums::Row& row =
+            rows[pair != nullptr ? std::string_view(pair->facts().group) : label_of(block.cause)];
         ++row.count[side];
         row.time[side] += overlap_of(block, own).length();
       }
@@ -31,7 +34,9 @@ RangeSums sums_in(const Session& session, Interval range, Nanoseconds shift) {
     row.name = name;
     sums.rows.push_back(std::move(row));
   }
-  std::ranges::stable_sort(sums.rows, std::greater{}, [](const RangeSums::Row& row) { return std::ranges::max(row.time.values); });
+  std::ranges::stable_sort(sums.rows, std::greater{}, [](const RangeSums::Row& row) {
+    return std::ranges::max(row.time.values);
+  });
   return sums;
 }
 

@@ -74,7 +74,8 @@ void Session::move_to(const Choices& choices, const std::function<SharedRun()>& 
 Polled Session::poll() {
   is_polled_ = true;
   if (task_ && !task_->is_done()) return Polled::busy;
-  if (const std::unique_ptr<Task<SharedRun>> ended = std::move(task_); ended && !ended->progress.is_cancelled()) {
+  if (const std::unique_ptr<Task<SharedRun>> ended = std::move(task_);
+      ended && !ended->progress.is_cancelled()) {
     move_to(in_hand_, [&] { return ended->take(); });
     if (awaited_ == in_hand_) {
       awaited_.reset();
@@ -84,7 +85,9 @@ Polled Session::poll() {
   if (!awaited_) return Polled::idle;
   in_hand_ = *awaited_;
   task_ = std::make_unique<Task<SharedRun>>(
-      [source = source_, choices = in_hand_](Progress& /*progress*/) { return source.run(choices); });
+      [source = source_, choices = in_hand_](Progress& /*progress*/) {
+        return source.run(choices);
+      });
   return Polled::busy;
 }
 

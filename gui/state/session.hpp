@@ -7,11 +7,11 @@
 #include "gui/state/history.hpp"
 #include "gui/state/run.hpp"
 #include "gui/state/source.hpp"
+#include "gui/state/task.hpp"
 #include "model/non_copyable.hpp"
 #include "report/pairing.hpp"
 #include "sim/session/combinations.hpp"
 #include "sim/session/scenario_file.hpp"
-#include "gui/state/task.hpp"
 
 namespace stepcast {
 

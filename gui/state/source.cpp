@@ -1,11 +1,11 @@
 #include "gui/state/source.hpp"
 
-#include "sim/session/ranks_job.hpp"
-#include "sim/session/workload_job.hpp"
-#include "model/workload/model_config.hpp"
 #include "model/ranges.hpp"
 #include "model/text/read_file.hpp"
+#include "model/workload/model_config.hpp"
+#include "sim/session/ranks_job.hpp"
 #include "sim/session/scenario_file.hpp"
+#include "sim/session/workload_job.hpp"
 
 namespace stepcast {
 
@@ -14,7 +14,9 @@ namespace {
 void add_steps(const Trace& trace, const TracedJob& job, Source& source) {
   TraceChoice of_all = source.options.choice;
   of_all.step.reset();
-  const TracedSteps all = of_all.step == source.options.choice.step ? job.steps() : find_steps(trace, of_all, source.path);
+  const TracedSteps all = of_all.step == source.options.choice.step
+                              ? job.steps()
+                              : find_steps(trace, of_all, source.path);
   source.steps = all.steps;
   append(source.steps, all.left_out);
   std::ranges::sort(source.steps, {}, &TracedStep::start);
@@ -34,7 +36,8 @@ std::vector<Setting> config_keys_of(const Node& document) {
   }
   std::vector<Setting> keys;
   for (const Node& node : config.children) {
-    if (node.kind == Node::Kind::scalar && read.contains(node.key)) keys.push_back({node.key, node.text});
+    if (node.kind == Node::Kind::scalar && read.contains(node.key))
+      keys.push_back({node.key, node.text});
   }
   return keys;
 }

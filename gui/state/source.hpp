@@ -22,7 +22,7 @@ struct Source {
   std::vector<Setting> config_keys;  // of a config.json: those that its model depends on
 
   // Of a profiler's trace: what else the options could choose.
-  std::vector<TracedStep> steps;  // on this device, in order
+  std::vector<TracedStep> steps;    // on this device, in order
   std::vector<int> forecast_steps;  // by their numbers
   std::vector<TracedDevice> devices;
   int device{};

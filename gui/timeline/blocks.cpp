@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <cmath>
 
 #include "gui/timeline/parts.hpp"
@@ -114,14 +115,17 @@ class BlockPainter {
   }
 
   // On two lines, where one is too short and the row has room.
-  void label_parts(Box box, Swatch swatch, Side look, const std::string& parts, const std::string& time) const {
+  void label_parts(Box box, Swatch swatch, Side look, const std::string& parts,
+                   const std::string& time) const {
     if (width_of(parts, font_) + px(12) <= box.width() || box.height() < px(2 * font_.size)) {
       label_box(box, swatch, look, {parts + "  " + time, parts, "fused", time}, font_);
       return;
     }
     const std::size_t middle = std::min(parts.find('+', parts.size() / 3), parts.rfind('+'));
-    label_box({box.left, box.top, box.right, box.middle() + px(3)}, swatch, look, {parts.substr(0, middle), "fused"}, font_);
-    label_box({box.left, box.middle() - px(3), box.right, box.bottom}, swatch, look, {parts.substr(middle)}, font_);
+    label_box({box.left, box.top, box.right, box.middle() + px(3)}, swatch, look,
+              {parts.substr(0, middle), "fused"}, font_);
+    label_box({box.left, box.middle() - px(3), box.right, box.bottom}, swatch, look,
+              {parts.substr(middle)}, font_);
   }
 
   // Such as "layernorm+relu+add". A fused kernel's own name is that of one part alone.
@@ -173,14 +177,20 @@ void draw_step_numbers(const TimelineScene& scene, const TimelineRow& row) {
   const Chart& chart = scene.chart(row.side);
   const TimeAxis axis = scene.axis_of(row.side);
   // The GPU's step at time zero is the first.
-  const Block* first = chart.main_stream != no_id ? chart.tracks[chart.main_stream].block_at(chart.cycle.length() * 0.5, chart.cycle.length()) : nullptr;
+  const Block* first = chart.main_stream != no_id
+                           ? chart.tracks[chart.main_stream].block_at(chart.cycle.length() * 0.5,
+                                                                      chart.cycle.length())
+                           : nullptr;
   if (first == nullptr || row.is_spill) return;
   int last = no_id;
   float free_from = axis.left;
-  for (const Fold& fold : chart.tracks[row.track].visible(axis.range, axis.time_across(fold_width()))) {
+  for (const Fold& fold :
+       chart.tracks[row.track].visible(axis.range, axis.time_across(fold_width()))) {
     const int step = chart.events[fold.first->event].step;
     const float left = std::max(axis.x_of(fold.start), axis.left);
-    if (fold.end.count <= 0 || step == no_id || std::exchange(last, step) == step || left < free_from) continue;
+    if (fold.end.count <= 0 || step == no_id || std::exchange(last, step) == step ||
+        left < free_from)
+      continue;
     const std::string text = fmt::format("step {}", step - chart.events[first->event].step + 1);
     free_from = paint_tag({left, row.top + px(9)}, text, font::caption, axis).right;
   }

@@ -15,14 +15,15 @@ float code_row_height() { return std::round(px(17)); }
 Swatch swatch_of(CodeLevels::Kind kind) {
   const Palette& hues = palette();
   const EnumMap<CodeLevels::Kind, Swatch> swatches{{{{hues.grey, "phase"},
-                                                    {hues.orange, "annotation"},
-                                                    {hues.green, "module"},
-                                                    {hues.purple, "line"},
-                                                    {hues.sand, "operator"}}}};
+                                                     {hues.orange, "annotation"},
+                                                     {hues.green, "module"},
+                                                     {hues.purple, "line"},
+                                                     {hues.sand, "operator"}}}};
   return swatches[kind];
 }
 
-void draw_code_level(const TimelineScene& scene, const Track& level, const TimelineRow& row, bool is_pointed_at) {
+void draw_code_level(const TimelineScene& scene, const Track& level, const TimelineRow& row,
+                     bool is_pointed_at) {
   for (const Fold& fold : level.visible(scene.axis.range, scene.axis.time_across(fold_width()))) {
     const CodeLevels::Label& label = scene.state.code.labels[fold.first->event];
     const Swatch swatch = swatch_of(label.kind);
@@ -35,11 +36,15 @@ void draw_code_level(const TimelineScene& scene, const Track& level, const Timel
     const std::string_view text = label.text;
     if (box.width() >= px(30))
       paint_within(box.width() - px(6), {box.left + px(3), box.middle()},
-                   label.kind == CodeLevels::Kind::line ? text.substr(text.rfind('/') + 1) : text, font::caption, palette().text);
-    if (!is_pointed_at || !ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom})) continue;
+                   label.kind == CodeLevels::Kind::line ? text.substr(text.rfind('/') + 1) : text,
+                   font::caption, palette().text);
+    if (!is_pointed_at || !ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom}))
+      continue;
     tooltip(440, [&] {
       write(text, font::heading);
-      write(fmt::format("{}, over {} of the GPU's time", swatch.label, to_text(fold.first->length())), font::caption, palette().quiet_text);
+      write(
+          fmt::format("{}, over {} of the GPU's time", swatch.label, to_text(fold.first->length())),
+          font::caption, palette().quiet_text);
     });
   }
 }

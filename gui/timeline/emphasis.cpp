@@ -43,8 +43,10 @@ EnumMap<Side, Marked> stops_among(const EnumMap<Side, Marked>& found, const Sess
       Track kept;
       for (const Block& block : track.blocks()) {
         const Event& event = run.chart.events[block.event];
-        const bool is_call = !event.on_gpu() && session.pairing().pair_of(side, event.name) != nullptr;
-        if (!is_call && block.start.count >= 0 && block.start < run.chart.cycle.end) kept.add(block);
+        const bool is_call =
+            !event.on_gpu() && session.pairing().pair_of(side, event.name) != nullptr;
+        if (!is_call && block.start.count >= 0 && block.start < run.chart.cycle.end)
+          kept.add(block);
       }
       if (!kept.blocks().empty()) stops[side].tracks.push_back(std::move(kept));
     }

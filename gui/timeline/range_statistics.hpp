@@ -9,7 +9,9 @@ namespace stepcast {
 class RangeStatistics {
  public:
   void follow(const Session& session, const TimelineState& timeline) {
-    if (!session.has_changed_since(revision_) && range_ == timeline.range && shift_ == timeline.shift) return;
+    if (!session.has_changed_since(revision_) && range_ == timeline.range &&
+        shift_ == timeline.shift)
+      return;
     range_ = timeline.range;
     shift_ = timeline.shift;
     selected_ = session.selection().pair;
@@ -17,7 +19,9 @@ class RangeStatistics {
   }
 
   // Whether there is a range, and nothing has been selected since.
-  bool is_latest(const Session& session) const { return range_ && selected_ == session.selection().pair; }
+  bool is_latest(const Session& session) const {
+    return range_ && selected_ == session.selection().pair;
+  }
   const RangeSums& sums() const { return sums_; }
 
  private:

@@ -114,9 +114,11 @@ void draw_scene(const TimelineScene& scene, bool is_pointed_at) {
 
 TimelineScene draw_rows(Session& session, TimelineState& state) {
   const float left = ImGui::GetCursorScreenPos().x;
-  if (state.shows_code && session.has_changed_since(state.code_revision)) state.code = code_levels_of(session.forecast_run());
+  if (state.shows_code && session.has_changed_since(state.code_revision))
+    state.code = code_levels_of(session.forecast_run());
   TimelineScene scene = set_scene(session, state);
-  if (const RowGroup* gpu = find_in(scene.groups, "GPU", &RowGroup::title); std::exchange(state.wants_code_rows, false) && gpu != nullptr)
+  if (const RowGroup* gpu = find_in(scene.groups, "GPU", &RowGroup::title);
+      std::exchange(state.wants_code_rows, false) && gpu != nullptr)
     ImGui::SetScrollFromPosY(gpu->bottom - scene.frame.top, 1);
   const bool is_hovered = ImGui::IsItemHovered();
   follow_mouse(session, state, scene);

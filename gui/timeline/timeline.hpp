@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "gui/state/code_levels.hpp"
 #include "gui/state/session.hpp"
 #include "gui/timeline/emphasis.hpp"
 #include "gui/timeline/time_view.hpp"
-#include "gui/state/code_levels.hpp"
 
 namespace stepcast {
 

@@ -69,7 +69,8 @@ void KernelRows::follow(const Session& session) {
   answered_ = query;
 
   const bool has_reference = session.run(Side::reference) != nullptr;
-  is_grouped_ = query.is_grouped.value_or(session.forecast_run().is_of_trace || session.pairing().is_by_operator());
+  is_grouped_ = query.is_grouped.value_or(session.forecast_run().is_of_trace ||
+                                          session.pairing().is_by_operator());
   // A trace's kernels keep their recorded times, so until it is changed they differ by noise alone.
   const bool is_replay = session.source().is_trace && session.reference() == Reference::recording &&
                          !session.is_stale();

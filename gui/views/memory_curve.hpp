@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "gui/state/answer.hpp"
 #include "gui/state/session.hpp"
 #include "gui/views/plot_range.hpp"
 #include "report/memory_levels.hpp"
-#include "gui/state/answer.hpp"
 
 namespace stepcast {
 
@@ -27,7 +27,7 @@ class MemoryCurve {
   Polled poll() { return fit_.poll(); }
 
   PlotView view;
-  Bytes room;  // that the axis has at least, so that a lesson's stays still
+  Bytes room;                  // that the axis has at least, so that a lesson's stays still
   bool lists_tensors = false;  // that are alive at the peak, in place of the curve
 
  private:

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "gui/look/swatch_box.hpp"
+#include "gui/look/widgets.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/plot.hpp"
 #include "gui/views/wording.hpp"
 #include "sim/session/memory_fit.hpp"
-#include "gui/look/widgets.hpp"
 
 namespace stepcast {
 namespace {
@@ -121,7 +121,8 @@ void draw_memory_controls(const Session& session, MemoryCurve& curve, float widt
   }
   const bool fits = fits_in(forecast.machine.gpu, forecast.prediction);
   ImGui::AlignTextToFramePadding();
-  write(shortened_to(width, fit, font::caption), font::caption, fits ? palette().quiet_text : palette().warning);
+  write(shortened_to(width, fit, font::caption), font::caption,
+        fits ? palette().quiet_text : palette().warning);
   hint(fit);
 }
 
@@ -144,8 +145,7 @@ void draw_memory_plot(Session& session, MemoryCurve& curve) {
   const Bytes unit = mebibytes(tallest >= mebibytes(2048) ? 1024 : 1);
   const ImVec2 size = room_above_legend();
   const double headroom = 1 + px(30) / std::max(size.y, px(100));  // for the label over the peak
-  const PlotRange whole{{0, prediction.breakdown.step.value},
-                        {0, headroom * (tallest / unit)}};
+  const PlotRange whole{{0, prediction.breakdown.step.value}, {0, headroom * (tallest / unit)}};
   const auto size_text = [&](double units) {
     return fmt::format("{:g} {}", units, unit > mebibytes(1) ? "GiB" : "MiB");
   };

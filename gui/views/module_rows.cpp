@@ -20,7 +20,9 @@ void ModuleRows::fold_or_unfold(std::size_t row) {
 
 void ModuleRows::list() {
   const auto depth_of = [&](std::size_t row) {
-    return row < all_.size() ? std::min(all_[row].front().find_first_not_of(' '), all_[row].front().size()) / 2 : 0;
+    return row < all_.size()
+               ? std::min(all_[row].front().find_first_not_of(' '), all_[row].front().size()) / 2
+               : 0;
   };
   shown_.clear();
   paths_.clear();
@@ -33,7 +35,8 @@ void ModuleRows::list() {
     const bool has_children = depth_of(row + 1) > depth;
     std::string& name = shown_.emplace_back(all_[row]).front();
     const char* mark = is_folded ? "+ " : "– ";
-    if (row > 0) name.replace(0, 2 * depth, std::string(4 * (depth - 1), ' ') + (has_children ? mark : "   "));
+    if (row > 0)
+      name.replace(0, 2 * depth, std::string(4 * (depth - 1), ' ') + (has_children ? mark : "   "));
     paths_.push_back(way.back());
     ++row;
     while (is_folded && depth_of(row) > depth) ++row;

@@ -8,8 +8,9 @@ namespace stepcast {
 namespace {
 
 Choices without_layout(Choices choices) {
-  for (const char* key : {"batch", "accumulate", "recompute", "parallel.sharding", "parallel.tensor", "parallel.sequence",
-                          "parallel.pipeline", "parallel.chunks", "parallel.context", "parallel.expert"})
+  for (const char* key : {"batch", "accumulate", "recompute", "parallel.sharding",
+                          "parallel.tensor", "parallel.sequence", "parallel.pipeline",
+                          "parallel.chunks", "parallel.context", "parallel.expert"})
     choices.unset(key);
   choices.changes.batch = 1;
   choices.changes.recompute.reset();
@@ -42,7 +43,8 @@ std::vector<const PlannedLayout*> Planner::sorted() const {
   auto layouts = mapped(search->layouts, [](const PlannedLayout& layout) { return &layout; });
   const auto sort = [&](const auto& key_of) { std::ranges::stable_sort(layouts, {}, key_of); };
   // They come with the fastest first, which is the best first in the other three columns.
-  if (column_ == PlanColumn::layout) sort([&](auto* each) { return layout_name(*each, search->machine.gpus); });
+  if (column_ == PlanColumn::layout)
+    sort([&](auto* each) { return layout_name(*each, search->machine.gpus); });
   if (column_ == PlanColumn::batches) sort([](auto* each) { return each->workload.accumulate; });
   if (column_ == PlanColumn::memory) sort([](auto* each) { return each->memory.reserved; });
   if (is_reversed_) std::ranges::reverse(layouts);

@@ -24,7 +24,9 @@ struct PlotRange {
   AxisRange y;
 
   PlotRange joined(const PlotRange& other) const {
-    const auto both = [](AxisRange a, AxisRange b) { return AxisRange{std::min(a.least, b.least), std::max(a.most, b.most)}; };
+    const auto both = [](AxisRange a, AxisRange b) {
+      return AxisRange{std::min(a.least, b.least), std::max(a.most, b.most)};
+    };
     return {both(x, other.x), both(y, other.y)};
   }
   bool operator==(const PlotRange&) const = default;

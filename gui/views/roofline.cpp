@@ -113,7 +113,8 @@ std::string intensity_text(double flops_per_byte) {
   return fmt::format("{:.0f} FLOP/B", flops_per_byte);
 }
 
-void draw_gemms(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room, ImVec2 size) {
+void draw_gemms(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room,
+                ImVec2 size) {
   const Gpu& gpu = session.forecast().machine.gpu;
   const PlotLook look{.name = "roofline plot",
                       .size = size,
@@ -155,7 +156,8 @@ PlotRange whole_streams(const RooflineData& data, const Gpu& gpu) {
   return {range.x.widened(4), range.y.widened(2)};
 }
 
-void draw_streams(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room, ImVec2 size) {
+void draw_streams(Session& session, const RooflineData& data, PlotView& view, const PlotRange& room,
+                  ImVec2 size) {
   const Gpu& gpu = session.forecast().machine.gpu;
   const PlotLook look{.name = "bandwidth plot",
                       .size = size,
@@ -232,7 +234,8 @@ void make_room_in_plots(const Session& session, ViewsState& views) {
   RooflineState& state = views.roofline;
   const RooflineData& data = state.data_for(session);
   state.gemms_room = state.gemms_room.joined(whole_roofline(data, gpu));
-  if (!data.streams.dots().empty()) state.streams_room = state.streams_room.joined(whole_streams(data, gpu));
+  if (!data.streams.dots().empty())
+    state.streams_room = state.streams_room.joined(whole_streams(data, gpu));
   views.memory.room = std::max(views.memory.room, session.forecast().prediction.peak_memory);
 }
 

@@ -203,7 +203,9 @@ void draw_sweep_plot(Session& session, Sweeper& sweeper) {
             [&] { clicked = paint_sweep(*result, sweeper.place_of_now(session)); });
 
   if (problem.empty()) {
-    draw_legend(*result, sweeper.is_current() ? fmt::format("{} a second", enum_name(common_unit(result->rows))) : progress);
+    draw_legend(*result, sweeper.is_current()
+                             ? fmt::format("{} a second", enum_name(common_unit(result->rows)))
+                             : progress);
   } else {
     write_shortened(problem, font::caption, palette().warning);
   }

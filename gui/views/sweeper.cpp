@@ -54,9 +54,7 @@ Polled Sweeper::poll() {
   return polled;
 }
 
-void Sweeper::rest() {
-  answer_.withdraw();
-}
+void Sweeper::rest() { answer_.withdraw(); }
 
 void Sweeper::vary(const std::string& key) {
   place_ = std::ranges::find(keys_, key, &SweepKey::key) - keys_.begin();

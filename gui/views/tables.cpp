@@ -17,7 +17,8 @@ namespace stepcast {
 void draw_modules(const Session& session, ModuleRows& modules) {
   modules.follow(session);
   if (modules.rows().empty()) {
-    explain_empty_view("This input names no modules", "Record the script, or profile it with with_stack=True.");
+    explain_empty_view("This input names no modules",
+                       "Record the script, or profile it with with_stack=True.");
   } else if (const std::optional<TextCell> cell = draw_text_table(modules.rows(), "lrrrrrl")) {
     modules.fold_or_unfold(cell->row);
   }
@@ -44,7 +45,8 @@ void draw_plan_controls(const Session& session, Planner& planner, float width) {
   const float own_width = std::min(width, px(160));
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + width - own_width);
   double sequences = real(planner.global_batch);
-  if (const auto typed = entry_field("Global batch", fmt::format("{} sequences", sequences), own_width))
+  if (const auto typed =
+          entry_field("Global batch", fmt::format("{} sequences", sequences), own_width))
     sequences = std::clamp(std::strtod(typed->c_str(), nullptr), 0.0, 1e9);
   hint("The global batch: what a step trains on, over all GPUs.");
   planner.global_batch = std::llround(sequences);
@@ -52,12 +54,14 @@ void draw_plan_controls(const Session& session, Planner& planner, float width) {
 
 void draw_plan_table(Session& session, Planner& planner) {
   if (!can_be_planned(session)) {
-    explain_empty_view("There is nothing to lay out", "Open a model's config.json, and move the GPUs slider.");
+    explain_empty_view("There is nothing to lay out",
+                       "Open a model's config.json, and move the GPUs slider.");
     return;
   }
   planner.follow(session);
   if (!planner.is_current()) {
-    explain_empty_view(fmt::format("Forecasting layouts: {:.0f}%", 100 * planner.progress()), "Leaving this view cancels it.");
+    explain_empty_view(fmt::format("Forecasting layouts: {:.0f}%", 100 * planner.progress()),
+                       "Leaving this view cancels it.");
     return;
   }
   if (!planner.error().empty()) {
@@ -69,7 +73,8 @@ void draw_plan_table(Session& session, Planner& planner) {
   std::optional<std::size_t> open;
   for (const PlannedLayout* layout : layouts) {
     if (with_layout(session.choices(), *layout) == session.latest_choices()) open = rows.size();
-    rows.push_back({layout_name(*layout, session.forecast().machine.gpus) + (layout->fits ? "" : ": does not fit"),
+    rows.push_back({layout_name(*layout, session.forecast().machine.gpus) +
+                        (layout->fits ? "" : ": does not fit"),
                     batches_text(layout->workload), to_text(layout->step.median),
                     grouped(std::llround(layout->throughput.tokens_per_second)),
                     to_text(layout->throughput.mfu()), to_text(layout->memory.reserved)});
@@ -87,7 +92,8 @@ void draw_range_details(const Session& session, const RangeSums& sums) {
   for (const auto& [side, run] : session.runs()) rows.front().emplace_back(session.label(side));
   for (const RangeSums::Row& row : sums.rows | std::views::take(most)) {
     rows.push_back({row.name, std::to_string(std::ranges::max(row.count.values))});
-    for (const auto& [side, run] : session.runs()) rows.back().push_back(row.count[side] > 0 ? to_text(row.time[side]) : "-");
+    for (const auto& [side, run] : session.runs())
+      rows.back().push_back(row.count[side] > 0 ? to_text(row.time[side]) : "-");
   }
   draw_text_table(rows, "lrrr");
 }

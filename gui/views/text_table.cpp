@@ -22,9 +22,12 @@ std::vector<float> widths_for(const TextRows& rows, std::string_view alignment, 
 }
 
 // Returns the column that was clicked.
-std::optional<std::size_t> draw_text_row(const std::vector<std::string>& row, std::string_view alignment,
-                                         const std::vector<float>& widths, Colour colour, Colour ground) {
-  const bool is_clicked = ImGui::InvisibleButton("row", {ImGui::GetContentRegionAvail().x, std::round(px(18))});
+std::optional<std::size_t> draw_text_row(const std::vector<std::string>& row,
+                                         std::string_view alignment,
+                                         const std::vector<float>& widths, Colour colour,
+                                         Colour ground) {
+  const bool is_clicked =
+      ImGui::InvisibleButton("row", {ImGui::GetContentRegionAvail().x, std::round(px(18))});
   if (!ImGui::IsItemVisible()) return std::nullopt;
   Box box = last_item_box();
   fill_box(box, ImGui::IsItemHovered() ? faded(palette().text, 0.08F) : ground);
@@ -35,9 +38,12 @@ std::optional<std::size_t> draw_text_row(const std::vector<std::string>& row, st
     if (alignment[i] == 'r') {
       paint_before({box.right - px(6), box.middle()}, row[i], font::caption, colour);
     } else {
-      paint_within(box.width() - px(8), {box.left + px(4), box.middle()}, row[i], font::caption, colour);
+      paint_within(box.width() - px(8), {box.left + px(4), box.middle()}, row[i], font::caption,
+                   colour);
     }
-    if (!ImGui::IsItemHovered() || !ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom})) continue;
+    if (!ImGui::IsItemHovered() ||
+        !ImGui::IsMouseHoveringRect({box.left, box.top}, {box.right, box.bottom}))
+      continue;
     if (width_of(row[i], font::caption) > box.width() - px(8)) hint(row[i]);
     if (is_clicked) clicked = i;
   }
@@ -49,11 +55,13 @@ std::optional<std::size_t> draw_text_row(const std::vector<std::string>& row, st
 std::optional<TextCell> draw_text_table(const TextRows& rows, std::string_view alignment,
                                         std::optional<std::size_t> marked_row) {
   const UsingSpacing close(0);
-  const std::vector<float> widths = widths_for(rows, alignment, ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize);
+  const std::vector<float> widths = widths_for(
+      rows, alignment, ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize);
   std::optional<TextCell> clicked;
   const auto draw = [&](std::size_t row, Colour colour, Colour ground) {
     const UsingId id(row);
-    if (const auto column = draw_text_row(rows[row], alignment, widths, colour, ground)) clicked = {row, *column};
+    if (const auto column = draw_text_row(rows[row], alignment, widths, colour, ground))
+      clicked = {row, *column};
   };
   draw(0, palette().quiet_text, palette().control);
   ImGui::BeginChild("text table");

@@ -24,7 +24,9 @@ void draw_controls(Session& session, ViewsState& state, float width) {
 
 bool has_anything_to_show(View view, const Session& session) {
   const Run& run = session.forecast_run();
-  const auto has_place = [](const KernelFacts& kernel) { return !kernel.module.empty() || !kernel.source.empty(); };
+  const auto has_place = [](const KernelFacts& kernel) {
+    return !kernel.module.empty() || !kernel.source.empty();
+  };
   switch (view) {
     case View::blocks: return !run.is_of_trace;
     case View::cluster: return run.machine.gpus > 1;
@@ -42,7 +44,8 @@ void draw_view_tabs(const Session& session, View& shown, float room) {
   }
   const auto titles = mapped(views, title_of);
   auto chosen = static_cast<std::size_t>(std::ranges::find(views, shown) - views.begin());
-  const float needed = sum_of(titles, [](std::string_view title) { return width_of(title, font::heading) + px(16); });
+  const float needed = sum_of(
+      titles, [](std::string_view title) { return width_of(title, font::heading) + px(16); });
   if (needed + button_width("Enlarge") <= room) {
     tabs(titles, chosen);
   } else {
@@ -78,11 +81,13 @@ void draw_tab_row(Session& session, ViewsState& state) {
 Polled ViewsState::poll() {
   if (shown != View::sweep) sweeper.rest();
   if (shown != View::plan) planner.withdraw();
-  return std::max({shown == View::sweep ? sweeper.poll() : Polled::idle, planner.poll(), memory.poll()});
+  return std::max(
+      {shown == View::sweep ? sweeper.poll() : Polled::idle, planner.poll(), memory.poll()});
 }
 
 std::string_view title_of(View view) {
-  return word_for(view, names("Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory", "Cluster", "Modules", "Plan"));
+  return word_for(view, names("Kernels", "Roofline", "Versus", "Sweep", "Blocks", "Memory",
+                              "Cluster", "Modules", "Plan"));
 }
 
 void draw_views(Session& session, ViewsState& state) {

@@ -2,18 +2,18 @@
 
 #include <optional>
 
+#include "gui/state/range_sums.hpp"
 #include "gui/state/session.hpp"
 #include "gui/state/task.hpp"
 #include "gui/views/block_layout.hpp"
 #include "gui/views/cluster_lanes.hpp"
 #include "gui/views/kernel_rows.hpp"
 #include "gui/views/memory_curve.hpp"
+#include "gui/views/module_rows.hpp"
+#include "gui/views/planner.hpp"
 #include "gui/views/roofline_data.hpp"
 #include "gui/views/sweeper.hpp"
 #include "gui/views/versus_data.hpp"
-#include "gui/views/module_rows.hpp"
-#include "gui/views/planner.hpp"
-#include "gui/state/range_sums.hpp"
 
 namespace stepcast {
 

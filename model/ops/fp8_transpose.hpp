@@ -33,7 +33,8 @@ constexpr int fp8_blocks_per_sm = 8;
 
 constexpr auto schema_of(const Fp8Transpose& /*tag*/) {
   return Schema("fp8_transpose", Field{"rows", &Fp8Transpose::rows},
-                Field{"columns", &Fp8Transpose::columns}, Field{"is_gradient", &Fp8Transpose::is_gradient});
+                Field{"columns", &Fp8Transpose::columns},
+                Field{"is_gradient", &Fp8Transpose::is_gradient});
 }
 
 inline bool is_sound(const Fp8Transpose& work) {

@@ -73,8 +73,9 @@ StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu) {
   const double loads =
       real(std::count(operands.begin(), operands.begin() + work.inputs, Operand::matrix));
   const auto is_narrow = [&](int value) { return operands[value] == Operand::narrow; };
-  const double stores = real(std::ranges::count_if(work.outputs, is_matrix)) +
-                        real(std::ranges::count_if(work.outputs, is_narrow)) / size_of(op.dtype).value;
+  const double stores =
+      real(std::ranges::count_if(work.outputs, is_matrix)) +
+      real(std::ranges::count_if(work.outputs, is_narrow)) / size_of(op.dtype).value;
 
   PartCode code{.instructions = (loads + stores) * 3.4};
   for (const Fused::Part& part : work.parts) {

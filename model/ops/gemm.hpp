@@ -6,7 +6,7 @@
 
 namespace stepcast {
 
-// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row. 
+// C[m,n] = A[m,k] B[k,n], plus a bias[n] on every row.
 //   a, b, (bias), (a's scale, b's scale), (addend) -> c
 struct Gemm {
   enum class Epilogue { none, relu, gelu };

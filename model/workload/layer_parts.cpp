@@ -82,9 +82,11 @@ Gradient Projection::add_backward(TensorId dy, Gradient so_far) const {
   if (x_.needs_gradient) {
     dx = builder_->activation(name_ + ".input_gradient", inputs);
     if (so_far) input_reads.push_back(*so_far);
-    builder_->emit(name_ + "/backward.input", Phase::backward, for_input, std::move(input_reads), {*dx});
+    builder_->emit(name_ + "/backward.input", Phase::backward, for_input, std::move(input_reads),
+                   {*dx});
   }
-  builder_->emit_gradients(name_ + "/backward.weight", for_weight, std::move(weight_reads), {weight_});
+  builder_->emit_gradients(name_ + "/backward.weight", for_weight, std::move(weight_reads),
+                           {weight_});
   if (bias_) {
     builder_->emit_gradients(name_ + "/backward.bias",
                              ColumnSum{ColumnSum::Function::bias_gradient, rows, outputs}, {dy},

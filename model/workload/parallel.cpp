@@ -9,8 +9,8 @@
 #include "model/machine/cluster_file.hpp"
 #include "model/ranges.hpp"
 #include "model/text/document.hpp"
-#include "model/workload/workload.hpp"
 #include "model/text/quantity_text.hpp"
+#include "model/workload/workload.hpp"
 
 namespace stepcast {
 namespace {
@@ -114,8 +114,8 @@ void take_parallel_settings(std::vector<Setting>& settings, Parallel& parallel) 
   });
   const Node* section = document.find("parallel");
   if (section == nullptr) return;
-  section->expect_keys(
-      {"sharding", "tensor", "pipeline", "chunks", "context", "expert", "sequence", "overlap", "bucket"});
+  section->expect_keys({"sharding", "tensor", "pipeline", "chunks", "context", "expert", "sequence",
+                        "overlap", "bucket"});
   if (const Node* node = section->find("sharding"))
     parallel.sharding =
         normalized(node->scalar()) == "fsdp" ? Sharding::zero3 : node->choice<Sharding>();

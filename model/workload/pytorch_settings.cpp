@@ -93,7 +93,8 @@ void check_for_pytorch(const Workload& workload, const Location& at) {
     throw InputError(at, "lora is for the frameworks transformers and pytorch");
   if (pytorch.has_chunked_loss &&
       (pytorch.framework == FrameworkName::megatron || pytorch.parallel.tensor > 1))
-    throw InputError(at, "a chunked loss is for a head that is whole, under transformers or pytorch");
+    throw InputError(at,
+                     "a chunked loss is for a head that is whole, under transformers or pytorch");
   if (pytorch.has_bf16_weights && dtype_of(workload.precision) != DType::bf16)
     throw InputError(
         at,

@@ -4,8 +4,8 @@
 
 #include "model/ops/elementwise.hpp"
 #include "model/ops/embedding.hpp"
-#include "model/ops/gemm.hpp"
 #include "model/ops/fp8_transpose.hpp"
+#include "model/ops/gemm.hpp"
 
 namespace stepcast {
 namespace {
@@ -110,14 +110,19 @@ Fp8Matrix StepBuilder::in_fp8(const std::string& site, TensorId matrix, Phase ph
                 .role = Role::activation});
   };
   if (!scales_.contains(site))
-    scales_[site] = add({.name = site + ".scale", .shape = {1, 2}, .role = Role::optimizer_state, .fill = Fill::ones});
+    scales_[site] = add({.name = site + ".scale",
+                         .shape = {1, 2},
+                         .role = Role::optimizer_state,
+                         .fill = Fill::ones});
 
-  const Fp8Matrix cast{add_cast(".fp8", {height, columns}), add_cast(".fp8.transposed", {columns, height}), scales_[site]};
+  const Fp8Matrix cast{add_cast(".fp8", {height, columns}),
+                       add_cast(".fp8.transposed", {columns, height}), scales_[site]};
   using Function = Elementwise::Function;
-  emit(site + "/quantise", phase, Elementwise{is_gradient ? Function::to_e5m2 : Function::to_fp8, height * columns},
+  emit(site + "/quantise", phase,
+       Elementwise{is_gradient ? Function::to_e5m2 : Function::to_fp8, height * columns},
        {matrix, cast.scale}, {cast.rows});
-  emit(site + "/transpose", phase, Fp8Transpose{height, columns, is_gradient}, {cast.rows, cast.scale},
-       {cast.transposed, cast.scale})
+  emit(site + "/transpose", phase, Fp8Transpose{height, columns, is_gradient},
+       {cast.rows, cast.scale}, {cast.transposed, cast.scale})
       .op.dtype = DType::fp8;
   return casts_[matrix] = cast;
 }
@@ -127,11 +132,12 @@ Operation& StepBuilder::emit(const std::string& name, Phase phase, const Work& w
   auto& operations = phase == Phase::setup ? step.setup : step.operations;
   const auto* gemm = work.get_if<Gemm>();
   const bool is_fp8 = gemm != nullptr && gemm->scales != Gemm::Scales::none;
-  return operations.emplace_back(Operation{.name = prefix_ + name,
-                                           .phase = phase,
-                                           .op = {.work = work, .dtype = is_fp8 ? DType::fp8 : dtype_},
-                                           .reads = std::move(reads),
-                                           .writes = std::move(writes)});
+  return operations.emplace_back(
+      Operation{.name = prefix_ + name,
+                .phase = phase,
+                .op = {.work = work, .dtype = is_fp8 ? DType::fp8 : dtype_},
+                .reads = std::move(reads),
+                .writes = std::move(writes)});
 }
 
 void StepBuilder::emit_gradients(const std::string& name, Work work, std::vector<TensorId> reads,

@@ -1,6 +1,7 @@
 #include "report/page/forecast_page.hpp"
 
 #include <fmt/format.h>
+
 #include <ranges>
 
 #include "report/cluster_text.hpp"
@@ -54,7 +55,8 @@ void add_step(const Report& forecast, const Report* reference, Page& page) {
   if (forecast.breakdown)
     page.add_table(step_parts_table(*forecast.breakdown), lengths_of(forecast.breakdown->parts));
   if (forecast.critical_path) page.add_table(critical_path_table(*forecast.critical_path));
-  if (!forecast.collectives.empty()) page.add_table(table_of(collective_rows(forecast.collectives), 'l'));
+  if (!forecast.collectives.empty())
+    page.add_table(table_of(collective_rows(forecast.collectives), 'l'));
   if (const std::optional<RankAnalysis>& ranks = forecast.forecast->ranks)
     page.add_table(table_of(rank_rows(ranks->ranks), 'r'));
 }

@@ -36,13 +36,15 @@ Json json_of_table(const Table& table, const std::vector<double>& lengths) {
             {"rows", Json::array()}};
   for (std::size_t i = 1; i < rows.size(); ++i) {
     Json row = json_of_row(rows[i], table.alignment(), columns);
-    row["bar"] = longest > 0 && i <= lengths.size() ? std::lround(lengths[i - 1] / longest * 100) : 0;
+    row["bar"] =
+        longest > 0 && i <= lengths.size() ? std::lround(lengths[i - 1] / longest * 100) : 0;
     json["rows"].push_back(std::move(row));
   }
   return json;
 }
 
-void add_times(const CodeNode& node, const CodeNode& root, Share least, std::vector<double>& times) {
+void add_times(const CodeNode& node, const CodeNode& root, Share least,
+               std::vector<double>& times) {
   for (const CodeNode& child : node.children) {
     if (!is_listed(child, root, least)) continue;
     times.push_back(child.time.value);

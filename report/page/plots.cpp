@@ -3,11 +3,11 @@
 #include <cmath>
 #include <map>
 
+#include "model/cost/formulas.hpp"
 #include "report/memory_levels.hpp"
 #include "report/page/charts.hpp"
 #include "report/wording.hpp"
 #include "sim/session/memory_fit.hpp"
-#include "model/cost/formulas.hpp"
 
 namespace stepcast {
 namespace {
@@ -48,7 +48,8 @@ struct LogAxis {
   }
   std::vector<double> ticks() const {
     std::vector<double> values;
-    for (auto power = std::lround(std::ceil(std::log10(least))); std::pow(10, power) <= most; ++power)
+    for (auto power = std::lround(std::ceil(std::log10(least))); std::pow(10, power) <= most;
+         ++power)
       values.push_back(std::pow(10, power));
     return values;
   }
@@ -68,10 +69,12 @@ struct RooflineDot {
 std::map<std::string, RooflineDot> dots_of(const Report& forecast) {
   std::map<std::string, RooflineDot> dots;
   for (const KernelFacts& kernel : forecast.kernels) {
-    if (!kernel.op || !kernel.cost || kernel.cost->flops.value == 0 || kernel.time.value == 0) continue;
+    if (!kernel.op || !kernel.cost || kernel.cost->flops.value == 0 || kernel.time.value == 0)
+      continue;
     RooflineDot& dot = dots[op_text(kernel)];
     dot = {dot.flops + kernel.cost->flops * kernel.runs,
-           dot.traffic + kernel.cost->hbm_traffic * kernel.runs, dot.time + kernel.time, kernel.op->dtype};
+           dot.traffic + kernel.cost->hbm_traffic * kernel.runs, dot.time + kernel.time,
+           kernel.op->dtype};
   }
   std::erase_if(dots, [](const auto& entry) { return entry.second.traffic.value < 1; });
   return dots;
@@ -82,7 +85,8 @@ std::map<std::string, RooflineDot> dots_of(const Report& forecast) {
 Json memory_chart(const Report& forecast) {
   const std::vector<MemoryLevelAt> levels = memory_levels(*forecast.forecast);
   const Prediction& prediction = forecast.forecast->prediction;
-  if (levels.empty() || prediction.peak_memory.value == 0 || levels.back().end.value <= 0) return {};
+  if (levels.empty() || prediction.peak_memory.value == 0 || levels.back().end.value <= 0)
+    return {};
   const Bytes lasting = prediction.peak_memory - prediction.memory_parts[MemoryPart::activations];
   const Bytes usable = usable_memory(forecast.machine.gpu);
   const Bytes top = prediction.peak_memory * 1.12;
@@ -103,10 +107,10 @@ Json memory_chart(const Report& forecast) {
   outline += point_at(1, lasting / top);
 
   Json plot = empty_plot("Memory over a step: activations, above all else that the peak holds");
-  plot["areas"] = {
-      {{"class", "lasting"},
-       {"points", point_at(0, 0) + point_at(0, lasting / top) + point_at(1, lasting / top) + point_at(1, 0)}},
-      {{"class", "activations"}, {"points", outline}}};
+  plot["areas"] = {{{"class", "lasting"},
+                    {"points", point_at(0, 0) + point_at(0, lasting / top) +
+                                   point_at(1, lasting / top) + point_at(1, 0)}},
+                   {{"class", "activations"}, {"points", outline}}};
   if (usable < top)
     plot["lines"].push_back({{"points", point_at(0, usable / top) + point_at(1, usable / top)},
                              {"text", "what CUDA leaves of the GPU"},
@@ -132,10 +136,12 @@ Json roofline_chart(const Report& forecast) {
     roofs[dot.dtype] = peak_rate(dot.dtype, gpu).value;
     across = {std::max(std::min(across.least, dot.intensity() / 2), 0.1),
               std::clamp(dot.intensity() * 2, across.most, 1e6)};
-    up = {std::max(std::min(up.least, dot.rate() / 2), 1e9), std::max({up.most, roofs[dot.dtype] * 2, 1e14})};
+    up = {std::max(std::min(up.least, dot.rate() / 2), 1e9),
+          std::max({up.most, roofs[dot.dtype] * 2, 1e14})};
   }
 
-  Json plot = empty_plot("Roofline: FLOP/s against FLOPs for each byte of HBM traffic. A larger dot takes more time");
+  Json plot = empty_plot(
+      "Roofline: FLOP/s against FLOPs for each byte of HBM traffic. A larger dot takes more time");
   const double bandwidth = gpu.hbm_bandwidth.value;
   const auto point = [&](double intensity, double rate) {
     return point_at(across.share_at(intensity), up.share_at(rate));
@@ -143,7 +149,8 @@ Json roofline_chart(const Report& forecast) {
   for (const auto& [dtype, peak] : roofs) {
     const double start = std::max(across.least, up.least / bandwidth);
     plot["lines"].push_back(
-        {{"points", point(start, std::min(start * bandwidth, peak)) + point(peak / bandwidth, peak) + point(across.most, peak)},
+        {{"points", point(start, std::min(start * bandwidth, peak)) +
+                        point(peak / bandwidth, peak) + point(across.most, peak)},
          {"text", fmt::format("{}: {}", enum_name(dtype), to_text(FlopRate{peak}))},
          {"at", std::lround((1 - up.share_at(peak)) * plot_height)}});
   }
@@ -151,11 +158,14 @@ Json roofline_chart(const Report& forecast) {
     plot["dots"].push_back(
         {{"x", std::lround(across.share_at(dot.intensity()) * plot_width)},
          {"y", std::lround((1 - up.share_at(dot.rate())) * plot_height)},
-         {"radius", std::lround(3 + 25 * std::sqrt(std::min(dot.time / forecast.step.median, 0.5)))},
-         {"text", fmt::format("{}: {} a step, at {}", name, to_text(dot.time), to_text(FlopRate{dot.rate()}))}});
+         {"radius",
+          std::lround(3 + 25 * std::sqrt(std::min(dot.time / forecast.step.median, 0.5)))},
+         {"text", fmt::format("{}: {} a step, at {}", name, to_text(dot.time),
+                              to_text(FlopRate{dot.rate()}))}});
   }
   for (const double tick : across.ticks())
-    plot["across"].push_back(tick_at(across.share_at(tick) * plot_width, fmt::format("{:g}", tick)));
+    plot["across"].push_back(
+        tick_at(across.share_at(tick) * plot_width, fmt::format("{:g}", tick)));
   for (const double tick : up.ticks())
     plot["up"].push_back(tick_at((1 - up.share_at(tick)) * plot_height, to_text(FlopRate{tick})));
   return plot;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <map>
 
 #include "report/page/charts.hpp"
@@ -23,8 +24,8 @@ std::string_view activity_of(const Event& event) {
     case EventKind::copy: return "copy";
     default: break;
   }
-  constexpr std::array named{Phase::forward, Phase::loss, Phase::backward, Phase::optimizer,
-                             Phase::communication, Phase::bubble};
+  constexpr std::array named{Phase::forward,   Phase::loss,          Phase::backward,
+                             Phase::optimizer, Phase::communication, Phase::bubble};
   return contains(named, event.phase) ? enum_name(event.phase) : "other kernels";
 }
 
@@ -33,10 +34,12 @@ class EventLabels {
  public:
   int number_of(const Event& event, const Timeline& timeline, const KernelFacts* kernel) {
     constexpr std::size_t longest = 120;
-    std::vector<std::string> lines{std::string(activity_of(event)),
-                                   shortened(std::string(operator_of(timeline.names[event.name])), longest)};
+    std::vector<std::string> lines{
+        std::string(activity_of(event)),
+        shortened(std::string(operator_of(timeline.names[event.name])), longest)};
     if (kernel != nullptr)
-      append(lines, {op_text(*kernel), shortened(kernel->module, longest), shortened(kernel->source, longest)});
+      append(lines, {op_text(*kernel), shortened(kernel->module, longest),
+                     shortened(kernel->source, longest)});
     std::erase(lines, "");
     const auto [entry, is_new] = numbers_.try_emplace(std::move(lines), std::ssize(numbers_));
     if (is_new) all_.push_back(entry->first);
@@ -65,14 +68,17 @@ Json lanes_of(const Report& report, EventLabels& labels) {
     if (shown.length().count <= 0) continue;
     const auto kernel = event.on_gpu() ? kernels.find(timeline.names[event.name]) : kernels.end();
     append(numbers[event.lane],
-           {(shown.start - std::exchange(reached[event.lane], shown.start)).count, shown.length().count,
+           {(shown.start - std::exchange(reached[event.lane], shown.start)).count,
+            shown.length().count,
             labels.number_of(event, timeline, kernel != kernels.end() ? kernel->second : nullptr)});
   }
 
   Json lanes = Json::array();
   for (std::size_t lane = 0; lane < numbers.size(); ++lane) {
     if (!numbers[lane].empty())
-      lanes.push_back({{"name", (timeline.lanes[lane].on_gpu ? "GPU " : "CPU ") + timeline.lanes[lane].name}, {"events", numbers[lane]}});
+      lanes.push_back(
+          {{"name", (timeline.lanes[lane].on_gpu ? "GPU " : "CPU ") + timeline.lanes[lane].name},
+           {"events", numbers[lane]}});
   }
   return lanes;
 }
@@ -84,14 +90,16 @@ Json timeline_chart(const std::vector<const Report*>& reports) {
   Json runs = Json::array();
   for (const Report* report : reports) {
     if (report->timeline->steps.empty()) continue;
-    const std::string_view title =
-        word_for(report->provenance, {"Forecast", "Measured", "Recorded, with the profiler's overhead",
-                                      "Recorded, with the profiler taken out"});
-    runs.push_back({{"title", report->file.empty() ? std::string(title) : fmt::format("{}: {}", title, report->file)},
+    const std::string_view title = word_for(
+        report->provenance, {"Forecast", "Measured", "Recorded, with the profiler's overhead",
+                             "Recorded, with the profiler taken out"});
+    runs.push_back({{"title", report->file.empty() ? std::string(title)
+                                                   : fmt::format("{}: {}", title, report->file)},
                     {"lanes", lanes_of(*report, labels)}});
   }
   if (runs.empty()) return {};
-  return {{"kind", "timeline"}, {"data", json_text({{"runs", runs}, {"labels", labels.all()}}, -1)}};
+  return {{"kind", "timeline"},
+          {"data", json_text({{"runs", runs}, {"labels", labels.all()}}, -1)}};
 }
 
 }  // namespace stepcast

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "report/cluster_text.hpp"
+#include "report/code_tree.hpp"
+#include "report/forecast_text.hpp"
 #include "report/terminal/sections.hpp"
 #include "report/terminal/text.hpp"
-#include "report/forecast_text.hpp"
-#include "report/code_tree.hpp"
 
 namespace stepcast {
 namespace {
@@ -50,8 +50,7 @@ void print_forecast(const Report& report, bool all) {
   print_headline(report, all);
   print_timelines(
       {{.title = "", .timeline = (report.overview ? report.overview : report.timeline).get()}});
-  if (report.breakdown)
-    step_parts_table(*report.breakdown).print();
+  if (report.breakdown) step_parts_table(*report.breakdown).print();
   print_collectives(report.collectives, all);
   if (all && report.forecast->pipeline) print_stages(*report.forecast->pipeline);
   if (report.forecast->ranks) print_ranks(*report.forecast->ranks, all);

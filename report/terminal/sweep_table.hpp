@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "sim/session/sweep.hpp"
 #include "report/page/page.hpp"
+#include "sim/session/sweep.hpp"
 
 namespace stepcast {
 

@@ -5,8 +5,8 @@
 
 #include "model/text/quantity_text.hpp"
 #include "model/workload/repeats.hpp"
-#include "report/terminal/sections.hpp"
 #include "report/table.hpp"
+#include "report/terminal/sections.hpp"
 
 namespace stepcast {
 namespace {

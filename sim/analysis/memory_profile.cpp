@@ -30,8 +30,7 @@ MemoryProfile profile_of(const Allocations& allocations, const Program& program,
   for (std::size_t done = 0; const Allocations::Turn& turn : allocations.turns) {
     profile.levels.resize(turn.moment + 1, fixed + growing);
     const Block& block = allocations.blocks[turn.block];
-    (block.part == MemoryPart::activations ? growing : fixed) +=
-        block.size * (turn.frees ? -1 : 1);
+    (block.part == MemoryPart::activations ? growing : fixed) += block.size * (turn.frees ? -1 : 1);
     profile.levels.back() = std::max(profile.levels.back(), fixed + growing);
     profile.largest_batch =
         std::clamp((room - fixed) / std::max(growing, Bytes{1}), 0.0, profile.largest_batch);

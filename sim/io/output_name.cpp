@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "model/ranges.hpp"
 #include "model/text/words.hpp"
 #include "sim/io/files.hpp"
-#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -31,7 +31,9 @@ std::string extension_of(const std::string& path) {
 
 }  // namespace
 
-bool names_a_page(const std::string& path) { return contains(names("html", "htm"), extension_of(path)); }
+bool names_a_page(const std::string& path) {
+  return contains(names("html", "htm"), extension_of(path));
+}
 
 void check_output_name(const std::string& path, FileFormat format, const Location& at) {
   const std::string_view usual = enum_name(format);

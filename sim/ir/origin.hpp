@@ -12,12 +12,12 @@ struct Origin {
   std::string_view op;         // the innermost operator around its call; empty if none was recorded
   std::string_view statement;  // the outermost, which is the one that the job's code called
   // Of a backward kernel, these two are those of the forward operator that it belongs to.
-  std::string_view source;      // the innermost line of the job's own Python
-  std::string_view module;      // such as "Model.layers.*.mlp", in which like modules are one
+  std::string_view source;       // the innermost line of the job's own Python
+  std::string_view module;       // such as "Model.layers.*.mlp", in which like modules are one
   std::string_view annotations;  // the ranges of record_function around it, a line each
-  std::string_view name;        // the kernel's, or else the call's
-  std::string_view short_name;  // without its namespaces and arguments
-  int invocation = no_id;       // the same for all commands of one call of `op`
+  std::string_view name;         // the kernel's, or else the call's
+  std::string_view short_name;   // without its namespaces and arguments
+  int invocation = no_id;        // the same for all commands of one call of `op`
   int statement_number = no_id;
   int maker = no_id;           // of a backward kernel: the invocation whose gradient it computes
   int moment = no_id;          // its place in the trace; a pass's new command takes a neighbour's

@@ -11,8 +11,8 @@
 #include "model/op.hpp"
 #include "model/phase.hpp"
 #include "model/tensor.hpp"
-#include "sim/ir/origin.hpp"
 #include "sim/ir/allocations.hpp"
+#include "sim/ir/origin.hpp"
 
 namespace stepcast {
 

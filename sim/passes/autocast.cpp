@@ -8,9 +8,9 @@
 #include "model/ops/convolution.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
+#include "sim/ir/model_sizes.hpp"
 #include "sim/passes/footprint.hpp"
 #include "sim/passes/new_kernel.hpp"
-#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {
@@ -55,7 +55,8 @@ std::vector<Command*> kernels_in_16_bits(Program& program,
     if (!is_kernel(command) || multiplies(command) || !origin.grows_with_batch) continue;
     has_fp32_residual = has_fp32_residual || origin.aten->autocast == Autocast::fp32_residual;
     const Bytes element = footprint_of(command, program).of_result;
-    if (is_recurrent(origin) || origin.aten->autocast == Autocast::no_faster || element == Bytes{2} || element == Bytes{8})
+    if (is_recurrent(origin) || origin.aten->autocast == Autocast::no_faster ||
+        element == Bytes{2} || element == Bytes{8})
       continue;
 
     const bool serves_gemm = origin.aten_statement->autocast == Autocast::with_gemm ||
@@ -148,7 +149,8 @@ class Casts {
                          .statement = "aten::to",
                          .name = "autocast",
                          .dispatch = framework_.constants.cast_dispatch};
-    rewriter_.insert_after(gemm, new_kernel(gemm, cast, {{traffic}, {from}, {to}}, program, framework_));
+    rewriter_.insert_after(gemm,
+                           new_kernel(gemm, cast, {{traffic}, {from}, {to}}, program, framework_));
     ++count_;
   }
 
@@ -208,7 +210,8 @@ double autocast_around(std::span<const Command* const> gemms, DType to, Rewriter
   Casts casts(to, rewriter, framework);
   for (const Command* gemm : gemms) {
     // With no shapes, the sizes of its casts are unknown.
-    if (program.origin_of(*gemm).from_shapes) casts.add_for(*gemm, in_fp32.contains(gemm), feeding.contains(gemm));
+    if (program.origin_of(*gemm).from_shapes)
+      casts.add_for(*gemm, in_fp32.contains(gemm), feeding.contains(gemm));
   }
   return casts.count() / real(program.steps_per_cycle);
 }

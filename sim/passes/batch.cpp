@@ -4,9 +4,9 @@
 #include "model/ops/convolution.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
+#include "sim/ir/model_sizes.hpp"
 #include "sim/passes/footprint.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <ranges>
 #include <algorithm>
+#include <ranges>
 
 #include "sim/passes/footprint.hpp"
 #include "sim/passes/passes.hpp"
@@ -28,9 +28,8 @@ std::vector<BothPasses> passes_in(const Program& program) {
     if (is_forward) passes.back().forward.push_back(command);
     if (command->phase == Phase::backward) passes.back().backward.push_back(command);
   }
-  std::erase_if(passes, [](const BothPasses& each) {
-    return each.forward.empty() || each.backward.empty();
-  });
+  std::erase_if(
+      passes, [](const BothPasses& each) { return each.forward.empty() || each.backward.empty(); });
   return passes;
 }
 
@@ -49,7 +48,8 @@ void scale_dispatch(const std::set<const Command*>& commands, double factor, Pro
   }
 }
 
-// The second run stops once it has what the backward pass needs. That is not the last GEMM's result.
+// The second run stops once it has what the backward pass needs. That is not the last GEMM's
+// result.
 LayerLaunches needed_again(LayerLaunches layer, const Program& program) {
   std::size_t end = layer.size();
   while (end > 1 && program.origin_of(*layer[end - 1]).aten->is_add) --end;
@@ -76,7 +76,8 @@ void free_between_runs(const std::vector<Checkpoint>& layers, int forward_end,
     if (block.owner == no_id || layer == layers.end() || lives[id].first < layer->start ||
         lives[id].last <= forward_end)
       continue;
-    more.push_back({block, {lives[id].first, block.part == MemoryPart::weights ? forward_end : layer->end}});
+    more.push_back(
+        {block, {lives[id].first, block.part == MemoryPart::weights ? forward_end : layer->end}});
     more.push_back({block, {layer->rerun, lives[id].last}});
     block.size = {};
   }
@@ -131,7 +132,8 @@ void checkpoint_layers(const BothPasses& pass, Rewriter& rewriter, const Framewo
   for (const LayerLaunches layer : repeated_layers(pass.forward, program)) {
     const double later = real(std::count_if(std::to_address(layer.end()),
                                             std::to_address(pass.forward.end()), is_product));
-    const Command& place = *gradients[static_cast<std::size_t>(later / all * real(gradients.size()))];
+    const Command& place =
+        *gradients[static_cast<std::size_t>(later / all * real(gradients.size()))];
     rerun_before(place, layer, rewriter, framework, evidence);
     hooked.insert(layer.begin(), layer.end());
     checkpoints.push_back({moment_of(layer.front(), program), moment_of(layer.back(), program),
@@ -159,9 +161,9 @@ void keep_from_first_run(const std::vector<Commands>& reruns, const Commands& fo
     const std::size_t layer = reruns.size() - 1 - rerun->second;
     // A layer's last temporaries are freed as the next kernel is being launched.
     if (lives[id].last > moment_of(reruns[rerun->second].back(), program) + 1) {
-      more.push_back({block,
-                      {moment_of(forward[layer * forward.size() / reruns.size()], program),
-                       lives[id].last}});
+      more.push_back(
+          {block,
+           {moment_of(forward[layer * forward.size() / reruns.size()], program), lives[id].last}});
     }
     block.size = {};
   }

@@ -109,7 +109,8 @@ class Distributor {
   Bytes reduce(const BackwardPass& pass) {
     if (!pass.is_synced) return {};
     const RankGroup& all = groups_.shards.ranks > 1 ? groups_.shards : groups_.replicas;
-    const std::vector<Bucket> buckets = buckets_of(pass, parallel_.bucket.value_or(first_ddp_bucket), parallel_.bucket.value_or(ddp_bucket));
+    const std::vector<Bucket> buckets = buckets_of(
+        pass, parallel_.bucket.value_or(first_ddp_bucket), parallel_.bucket.value_or(ddp_bucket));
     CudaEventId last{};
     for (const Bucket& bucket : buckets) {
       const std::size_t place = parallel_.overlap ? bucket.ready : pass.end;
@@ -212,7 +213,11 @@ class Distributor {
                     beside.step};
     if (is_launch(command))
       give_origin(program_, command,
-                  {.name = name, .short_name = name, .moment = program_.origin_of(beside).moment, .family = family, .grows_with_batch = false});
+                  {.name = name,
+                   .short_name = name,
+                   .moment = program_.origin_of(beside).moment,
+                   .family = family,
+                   .grows_with_batch = false});
     is_after_ ? rewriter_.insert_after(beside, std::move(command))
               : rewriter_.insert_before(beside, std::move(command));
   }

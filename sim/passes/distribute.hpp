@@ -14,8 +14,8 @@ Bytes distribute(Rewriter& rewriter, const Parallel& parallel, const DataGroups&
 // The collectives that all the ranks took part in get so many. Returns how many those are.
 int resize_world(Rewriter& rewriter, int from, int to);
 
-// A recorded job's all-reduces of gradients wait for each other until they hold so much. Returns how
-// many fewer there are.
+// A recorded job's all-reduces of gradients wait for each other until they hold so much. Returns
+// how many fewer there are.
 int merge_buckets(Rewriter& rewriter, Bytes bucket);
 
 // Every kernel that computes takes so many times as long.

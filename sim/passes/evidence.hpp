@@ -66,12 +66,12 @@ struct Evidence {
   bool has_shapes = true;
   bool has_workers = false;  // the job's DataLoader does
   bool adds_grad_scaler = false;
-  bool is_causal = false;           // attention is taken to be
-  bool spells_out_mask = false;     // of attention, once it is compiled
+  bool is_causal = false;            // attention is taken to be
+  bool spells_out_mask = false;      // of attention, once it is compiled
   bool may_split_attention = false;  // into GEMMs and a softmax
-  bool is_compiled = false;         // the casts to fp8 are
-  bool moves_nan_check = false;     // to a thread of its own
-  std::vector<std::string> breaks;  // of fusion, each with its place and its reason
+  bool is_compiled = false;          // the casts to fp8 are
+  bool moves_nan_check = false;      // to a thread of its own
+  std::vector<std::string> breaks;   // of fusion, each with its place and its reason
 };
 
 // What became of one change that was asked for.

@@ -4,8 +4,8 @@
 
 #include "model/machine/host.hpp"
 #include "model/pytorch/constants.hpp"
-#include "sim/passes/evidence.hpp"
 #include "sim/ir/rewriter.hpp"
+#include "sim/passes/evidence.hpp"
 
 namespace stepcast {
 

@@ -50,7 +50,8 @@ std::optional<StoredScores> attention_at(std::span<const Command* const> launche
     found.has_dropout |= origin.aten->arithmetic == AtenOperator::Arithmetic::random;
     if (!has_softmax) note_masks(*launches[found.last], *scores, program, found);
   }
-  const Gemm* mixing = found.last < launches.size() ? work_of<Gemm>(*launches[found.last]) : nullptr;
+  const Gemm* mixing =
+      found.last < launches.size() ? work_of<Gemm>(*launches[found.last]) : nullptr;
   const bool is_attention = has_softmax && mixing != nullptr && mixing->batch == scores->batch &&
                             mixing->m == scores->m && mixing->k == scores->n;
   if (!is_attention) return std::nullopt;

@@ -18,9 +18,9 @@ std::optional<std::size_t> loss_after(std::span<const Command* const> launches, 
   for (std::size_t i = first + 1; i < launches.size() && !multiplies(*launches[i]); ++i) {
     const std::string_view op = bare_name(program.origin_of(*launches[i]).op);
     // The logits may have lost each sample's last token.
-    has_softmax = has_softmax ||
-                  (op == "log_softmax" && real(footprint_of(*launches[i], program).elements) >
-                                              0.9 * real(head->m) * real(head->n));
+    has_softmax =
+        has_softmax || (op == "log_softmax" && real(footprint_of(*launches[i], program).elements) >
+                                                   0.9 * real(head->m) * real(head->n));
     if (has_softmax && op == "nll_loss_forward") return i;
   }
   return std::nullopt;
@@ -80,8 +80,9 @@ void replace_head(const Stretch& stretch, Rewriter& rewriter, const Framework& f
   const int end = program.origin_of(*stretch.backward.back()).moment;
   // A chunk's logits, their gradient, and the gradient of the chunk before.
   const Bytes of_chunk = element * (3 * real(std::min(loss_chunk, whole.m)) * real(whole.n));
-  program.allocations->add({{{of_chunk, MemoryPart::other, head.origin}, {start, start}},
-                            {{element * gradients, MemoryPart::gradients, head.origin}, {start, end}}});
+  program.allocations->add(
+      {{{of_chunk, MemoryPart::other, head.origin}, {start, start}},
+       {{element * gradients, MemoryPart::gradients, head.origin}, {start, end}}});
 }
 
 }  // namespace

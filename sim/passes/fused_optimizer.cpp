@@ -13,8 +13,8 @@ std::vector<UpdateLaunches> updates_in(const Program& program) {
   std::vector<UpdateLaunches> updates;
   bool was_inside = false;
   for (const Command* command : operator_launches(program)) {
-    const bool is_inside = !program.origin_of(*command).optimizer.empty() &&
-                           command->phase == Phase::optimizer;
+    const bool is_inside =
+        !program.origin_of(*command).optimizer.empty() && command->phase == Phase::optimizer;
     if (is_inside && !was_inside) updates.emplace_back();
     if (is_inside) updates.back().push_back(command);
     was_inside = is_inside;

@@ -1,5 +1,5 @@
-#include <ranges>
 #include <algorithm>
+#include <ranges>
 
 #include "sim/passes/passes.hpp"
 
@@ -61,7 +61,8 @@ Evidence fuse(Rewriter& rewriter, const Framework& framework) {
   auto compiled = rewriter.program().cycle | std::views::filter([](const Command& command) {
                     return is_launch(command) && command.phase != Phase::optimizer;
                   });
-  const Seconds most = to_seconds(framework.usual_launch) * framework.constants.compiled_dispatch_limit *
+  const Seconds most = to_seconds(framework.usual_launch) *
+                       framework.constants.compiled_dispatch_limit *
                        real(std::ranges::distance(compiled));
   const Seconds all = to_seconds(sum_of(compiled, &Command::dispatch));
   const double share = most.value > 0 && all > most

@@ -90,8 +90,8 @@ Evidence lower_precision(Rewriter& rewriter, const Framework& framework, DType t
     times.lowered += to_seconds(recorded_time(*command));
   }
   evidence.whole = times.all / program.steps_per_cycle;
-  evidence.obstacle = to == DType::fp32 ? Obstacle::only_lowers
-                                                   : obstacle_to(to, times, evidence.has_shapes);
+  evidence.obstacle =
+      to == DType::fp32 ? Obstacle::only_lowers : obstacle_to(to, times, evidence.has_shapes);
   if (evidence.obstacle) return evidence;
 
   // Each gets another kernel, so its recorded time tells little of its new one.
@@ -104,8 +104,7 @@ Evidence lower_precision(Rewriter& rewriter, const Framework& framework, DType t
     launch_of(*command).speed *= framework.constants.recurrent_speed_up;
   if (is_narrow)
     evidence.launches = autocast_around({gemms.data(), gemms.size()}, to, rewriter, framework);
-  if (to == DType::fp16)
-    evidence.adds_grad_scaler = add_grad_scaler(rewriter, framework);
+  if (to == DType::fp16) evidence.adds_grad_scaler = add_grad_scaler(rewriter, framework);
   return evidence;
 }
 

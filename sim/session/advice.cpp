@@ -44,8 +44,7 @@ Advice advice_on(const Remedy& remedy, const Combination& best, Combinations& co
   advice.step = after.step;
   advice.memory = combinations.memory(with(advice.partners, remedy));
   if (best.contains(&remedy))
-    advice.adds_to_best =
-        combinations.step(without(best, remedy)) - combinations.step(best);
+    advice.adds_to_best = combinations.step(without(best, remedy)) - combinations.step(best);
   return advice;
 }
 

@@ -19,7 +19,8 @@ class AlternativeFinder {
       : subject_(subject), given_(given), as_given_(as_given) {}
 
   // None if it does not fit, or if the input cannot take it.
-  std::optional<Alternative> tried(AlternativeKind kind, Choices choices, double samples = 1) const {
+  std::optional<Alternative> tried(AlternativeKind kind, Choices choices,
+                                   double samples = 1) const {
     if (choices == given_) return std::nullopt;
     try {
       std::optional<Forecast> rough = subject_.rough_forecast(choices);
@@ -107,7 +108,8 @@ class AlternativeFinder {
 
   // The same samples a step, in equal micro-batches. The gradients then stay alive beside the
   // activations, so the largest that would fit alone may not.
-  std::optional<Alternative> accumulated(const Workload& workload, std::int64_t largest, Choices choices) const {
+  std::optional<Alternative> accumulated(const Workload& workload, std::int64_t largest,
+                                         Choices choices) const {
     constexpr int most_tries = 2;
     int tries = 0;
     for (std::int64_t micro = largest; micro > largest / 4 && tries < most_tries; --micro) {

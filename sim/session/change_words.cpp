@@ -130,7 +130,9 @@ class WordReader {
     using enum DType;
     const std::optional<DType> precision = enum_cast<DType>(value());
     if (!contains(std::array{tf32, bf16, fp16, fp8}, precision))
-      fail("there is no such change; write precision=tf32, precision=bf16, precision=fp16 or precision=fp8");
+      fail(
+          "there is no such change; write precision=tf32, precision=bf16, precision=fp16 or "
+          "precision=fp8");
     if (changes_.precision && changes_.precision != precision)
       contradict(fmt::format("precision={}", enum_name(*changes_.precision)));
     changes_.precision = precision;

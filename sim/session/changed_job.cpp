@@ -74,8 +74,9 @@ Bytes move_to_gpus(int recorded_gpus, const Parallel& parallel, ChangedJob& chan
     const int erased = run_pass("bucket", changed.program, [&](Rewriter& rewriter) {
       return merge_buckets(rewriter, *parallel.bucket);
     });
-    changed.caveats.push_back(fmt::format(
-        "Recorded buckets are merged, and never split. That leaves {} fewer.", counted(erased, "all-reduce")));
+    changed.caveats.push_back(
+        fmt::format("Recorded buckets are merged, and never split. That leaves {} fewer.",
+                    counted(erased, "all-reduce")));
   }
   if (gpus == recorded_gpus) return {};
   if (recorded_gpus > 1) {

@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <future>
-#include <deque>
 #include <algorithm>
+#include <deque>
+#include <future>
 #include <ranges>
 
 #include "sim/session/change_words.hpp"
@@ -73,8 +73,8 @@ Combinations::Combinations(const Subject& subject, Choices given, const Forecast
     const bool goes_back =
         is_precision && size_of(changes.precision.value_or(precision)) > size_of(precision);
     // bf16 is as fast as fp16, and needs no loss scaling.
-    const bool is_needless =
-        is_precision && changes.precision == DType::fp16 && as_given.machine.gpu.bf16_rate.value > 0;
+    const bool is_needless = is_precision && changes.precision == DType::fp16 &&
+                             as_given.machine.gpu.bf16_rate.value > 0;
     const bool undoes_given = remedy.change == Change::recompute && given_.changes.recompute;
     if (changes != given_.changes && !goes_back && !is_needless && !undoes_given &&
         suits(remedy, as_given))
@@ -99,7 +99,8 @@ void Combinations::try_each_alone() {
   };
   for (const Remedy* remedy : candidates_) {
     if (running.size() > std::thread::hardware_concurrency()) finish_first();
-    running.emplace_back(remedy, std::async(std::launch::async | std::launch::deferred, [this, remedy] {
+    running.emplace_back(remedy,
+                         std::async(std::launch::async | std::launch::deferred, [this, remedy] {
                            return subject_.rough_forecast(with_remedies(given_, {remedy}));
                          }));
   }
@@ -113,9 +114,11 @@ const Combinations::Outcome& Combinations::keep(const Combination& combination,
       rough ? *std::move(rough) : subject_.forecast(with_remedies(given_, combination));
   if (did_fit_ && !fits(forecast)) {
     for (Effect& effect : forecast.effects) effect.evidence = {.obstacle = Obstacle::out_of_memory};
-    return outcomes_[combination] = {outcomes_.at({}).range, needed_memory(forecast), std::move(forecast.effects)};
+    return outcomes_[combination] = {outcomes_.at({}).range, needed_memory(forecast),
+                                     std::move(forecast.effects)};
   }
-  return outcomes_[combination] = {range_of(forecast), needed_memory(forecast), std::move(forecast.effects), is_rough};
+  return outcomes_[combination] = {range_of(forecast), needed_memory(forecast),
+                                   std::move(forecast.effects), is_rough};
 }
 
 StepRange Combinations::range(const Combination& combination) {
@@ -206,7 +209,9 @@ Combination Combinations::best() {
   }
   // Most often, those that change nothing alone add nothing together either.
   Combination telling = everything;
-  std::erase_if(telling, [&](const Remedy* remedy) { return std::abs(gain(*remedy, {}).value) < least_gain.value; });
+  std::erase_if(telling, [&](const Remedy* remedy) {
+    return std::abs(gain(*remedy, {}).value) < least_gain.value;
+  });
   const bool is_as_fast = step(telling) * (1 - least_gain.value) < step(everything);
   const Combination found = improved(is_as_fast ? telling : everything);
   return score(found) <= score(single) ? found : improved(single);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "model/ops/gemm.hpp"
 #include "model/text/counted.hpp"
 #include "sim/lower/plain_loop.hpp"
 #include "sim/passes/passes.hpp"
 #include "sim/session/workload_options.hpp"
-#include "model/ops/gemm.hpp"
 
 namespace stepcast {
 namespace {
@@ -31,7 +31,8 @@ void note_options(const Workload& workload, Program& plain) {
   };
   if (workload.precision == Precision::fp8 && std::ranges::any_of(plain.cycle, is_16_bit_layer))
     plain.notes.emplace_back(
-        "Some GEMMs stay in bf16: fp8 takes linear layers whose rows and widths are multiples of 16.");
+        "Some GEMMs stay in bf16: fp8 takes linear layers whose rows and widths are multiples of "
+        "16.");
   if (workload.experiment && workload.experiment->on_cpu && workload.experiment->transfer)
     plain.notes.emplace_back("transfer changes nothing, since the experiment runs on the CPU.");
 }

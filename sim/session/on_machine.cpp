@@ -34,8 +34,7 @@ Host with_faster_cpu(Host host, double factor) {
 
 std::optional<Effect> refusal_of(DType precision, const Gpu& gpu) {
   const FlopRate rate = precision == DType::fp8 ? gpu.fp8_rate : tensor_rate(precision, gpu);
-  if (precision == DType::fp32 || rate.value > 0)
-    return std::nullopt;
+  if (precision == DType::fp32 || rate.value > 0) return std::nullopt;
   return Effect{
       Change::precision,
       {.obstacle = Obstacle::no_tensor_cores, .subject = std::string(enum_name(precision))}};

@@ -79,7 +79,8 @@ Forecast forecast_in_pytorch(Workload workload, const Machine& machine, const Ch
     if (!effect.applies()) continue;
     if (effect.change == Change::no_sync) effect.evidence.subject = "no read of the loss";
     if (effect.change == Change::fuse) effect.evidence.subject = "torch.compile";
-    if (effect.change == Change::multi_tensor || effect.change == Change::fused_optimizer) effect.evidence.subject = "fused=True";
+    if (effect.change == Change::multi_tensor || effect.change == Change::fused_optimizer)
+      effect.evidence.subject = "fused=True";
   }
 
   // PyTorch refuses these GEMMs on such a card, so a forecast at another type's rate would mislead.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "sim/analysis/infer_waits.hpp"
@@ -128,8 +128,10 @@ void name_as_in(const Program& program, Timeline& timeline) {
     const std::string label(operator_of(timeline.names[work.name]));
     const std::size_t nth = seen[{work.step, label}]++;
     const std::vector<std::string>& known = lifted[{work.step % program.steps_per_cycle, label}];
-    const NameId name = timeline.names.add(nth < known.size() ? known[nth] : fmt::format("{}#{}", label, commands.size() + nth));
-    if (work.call != no_id && timeline.events[work.call].name == work.name) timeline.events[work.call].name = name;
+    const NameId name = timeline.names.add(
+        nth < known.size() ? known[nth] : fmt::format("{}#{}", label, commands.size() + nth));
+    if (work.call != no_id && timeline.events[work.call].name == work.name)
+      timeline.events[work.call].name = name;
     work.name = name;
   }
 }

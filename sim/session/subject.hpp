@@ -96,7 +96,9 @@ class Subject : NonCopyable {
   virtual Forecast forecast(const Choices& choices) const = 0;
 
   // Quicker, where it can be: it need have only its step's time, its effects and its memory.
-  virtual std::optional<Forecast> rough_forecast(const Choices& /*choices*/) const { return std::nullopt; }
+  virtual std::optional<Forecast> rough_forecast(const Choices& /*choices*/) const {
+    return std::nullopt;
+  }
 
   // A few words on what it is, for a report's heading.
   virtual std::string summary() const = 0;

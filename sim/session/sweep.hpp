@@ -40,9 +40,9 @@ struct SweepRow {
   std::optional<Throughput> throughput;
 
   EnumMap<WorkUnit, double> work;  // of one step
-  Estimate rate;                 // work a second, in the unit that all rows have
-  std::optional<double> price;   // of its GPU for an hour
-  std::optional<Estimate> cost;  // of a fixed amount of work
+  Estimate rate;                   // work a second, in the unit that all rows have
+  std::optional<double> price;     // of its GPU for an hour
+  std::optional<Estimate> cost;    // of a fixed amount of work
   // To those of the first row that has a forecast.
   double step_ratio{};
   double rate_ratio{};

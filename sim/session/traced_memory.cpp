@@ -33,11 +33,12 @@ std::optional<TracedMemory> memory_after(const Job& job, const Gpu& recorded_on,
   const bool is_recorded = before.basis == Allocations::Basis::events;
 
   const Bytes as_recorded = before.peak();
-  Bytes reserved = is_recorded ? std::max(before.reserved, as_recorded) : as_recorded * usual_reserve;
+  Bytes reserved =
+      is_recorded ? std::max(before.reserved, as_recorded) : as_recorded * usual_reserve;
   // A real job did fit, and its allocator would have given up its cache to do so.
   if (!job.is_modelled)
-    reserved = std::min(
-        reserved, std::max(usable_memory(recorded_on), is_recorded ? as_recorded : Bytes{}));
+    reserved = std::min(reserved,
+                        std::max(usable_memory(recorded_on), is_recorded ? as_recorded : Bytes{}));
 
   if (more.value != 0) add_lasting(more, after);
   const Bytes room = as_recorded + (usable_memory(gpu) - reserved) / usual_reserve;

@@ -39,8 +39,8 @@ Effect for_precision(DType precision, const Workload& workload, const Gpu& gpu) 
 }
 
 Effect for_recompute(Recompute wanted, const Workload& workload) {
-  Effect effect =
-      setting("recompute", std::string(setting_for(wanted)), std::string(setting_for(recompute_of(workload))));
+  Effect effect = setting("recompute", std::string(setting_for(wanted)),
+                          std::string(setting_for(recompute_of(workload))));
   if (!effect.applies()) effect.evidence.subject = wanted == Recompute::none ? "off" : "on";
   return effect;
 }
@@ -72,7 +72,8 @@ Effect for_prepare(const Changes& changes, const Pipeline& pipeline) {
 Effect options_for(Change change, const Changes& changes, const Workload& workload,
                    const Gpu& gpu) {
   const bool needs_training = change == Change::batch || change == Change::copy_stream ||
-                              change == Change::no_sync || change == Change::prepare || change == Change::recompute;
+                              change == Change::no_sync || change == Change::prepare ||
+                              change == Change::recompute;
   if (workload.experiment && needs_training) return refused(Obstacle::experiment);
 
   switch (change) {
@@ -127,7 +128,8 @@ WorkloadOption option_for(Change change, const Workload& workload) {
       return {"kernels.attention", workload.kernels.attention == AttentionKernel::fused,
               "materialised", "fused"};
     case Change::fused_loss:
-      return {"kernels.loss", workload.pytorch && workload.pytorch->has_chunked_loss, "whole", "chunked"};
+      return {"kernels.loss", workload.pytorch && workload.pytorch->has_chunked_loss, "whole",
+              "chunked"};
     case Change::fused_optimizer:
     case Change::multi_tensor: return {"kernels.multi_tensor", workload.kernels.multi_tensor};
     case Change::fuse: return {"kernels.fuse", workload.kernels.fuse != Fusion::off};

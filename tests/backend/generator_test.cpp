@@ -50,9 +50,11 @@ TEST_CASE("a transformer's generated kernels compile") {
 
 TEST_CASE("casts to fp8 join the kernels that make their matrices, and compile for Ada") {
   const std::vector<std::string> sources = sources_for(
-      "batch: 16\nprecision: fp8\ninput: {features: 64}\nlayers: [rmsnorm, {swiglu: 64}, {linear: 16}]");
+      "batch: 16\nprecision: fp8\ninput: {features: 64}\nlayers: [rmsnorm, {swiglu: 64}, {linear: "
+      "16}]");
   for (const char* cast : {"    to_fp8(row", "    to_e5m2(row"})
-    CHECK(std::ranges::count_if(sources, [&](const auto& text) { return text.find(cast) != text.npos; }) >= 2);
+    CHECK(std::ranges::count_if(
+              sources, [&](const auto& text) { return text.find(cast) != text.npos; }) >= 2);
   Compiler compiler(89, "");
   for (const std::string& source : sources)
     CHECK(compiler.machine_code(source).starts_with("\177ELF"));

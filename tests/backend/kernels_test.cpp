@@ -3,12 +3,12 @@
 
 #include "backend/executor.hpp"
 #include "backend/kernels/random.hpp"
+#include "model/ops/fp8_transpose.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/strided_copy.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 #include "tests/reference/reference.hpp"
-#include "model/ops/fp8_transpose.hpp"
 
 namespace stepcast {
 namespace {
@@ -157,8 +157,10 @@ TEST_CASE("each kernel of a step in fp8 agrees with the reference", "[gpu]") {
   // The MLP's matrices are a tile and a ragged one on either side.
   check_every_launch(
       "batch: 2\nsequence: 72\ninput: {vocabulary: 300}\nprecision: fp8\nlayers: [{embedding: 64}, "
-      "{repeat: 1, layers: [{residual: [rmsnorm, {attention: {heads: 2, rotary: true, qk_norm: true}}]}, "
-      "{residual: [layernorm, {swiglu: 176}, {linear: 64}]}]}, {head: tied}]\n" + options,
+      "{repeat: 1, layers: [{residual: [rmsnorm, {attention: {heads: 2, rotary: true, qk_norm: "
+      "true}}]}, "
+      "{residual: [layernorm, {swiglu: 176}, {linear: 64}]}]}, {head: tied}]\n" +
+          options,
       device);
 }
 
@@ -171,15 +173,17 @@ TEST_CASE("a GEMM reaches past 2³¹ elements", "[gpu]") {
   // Ones, times ones. The result is then the operand of both kinds of gradient.
   Program program;
   for (const Shape& shape : {Shape{rows, depth}, Shape{columns, depth}, Shape{rows, columns}})
-    add_tensor(program, {.dtype = DType::bf16, .shape = shape, .fill = shape[1] == depth ? Fill::ones : Fill::zeros});
-  for (const std::int64_t height : {rows, columns})
-    add_tensor(program, {.shape = {height, depth}});
+    add_tensor(program, {.dtype = DType::bf16,
+                         .shape = shape,
+                         .fill = shape[1] == depth ? Fill::ones : Fill::zeros});
+  for (const std::int64_t height : {rows, columns}) add_tensor(program, {.shape = {height, depth}});
   const auto multiply = [&](const Gemm& gemm, TensorId a, TensorId b, TensorId c) {
     program.cycle.push_back({.action = Launch{{gemm, DType::bf16}, {a, b}, {c}}});
   };
   multiply({.m = rows, .n = columns, .k = depth, .transpose_b = true}, 0, 1, 2);
   multiply({.m = rows, .n = depth, .k = columns, .fp32_result = true}, 2, 1, 3);
-  multiply({.m = columns, .n = depth, .k = rows, .transpose_a = true, .fp32_result = true}, 2, 0, 4);
+  multiply({.m = columns, .n = depth, .k = rows, .transpose_a = true, .fp32_result = true}, 2, 0,
+           4);
   Executor executor(program, 1, device);
   executor.run_cycles(1);
   CHECK(std::ranges::count(executor.tensors().read(3), depth * columns) == rows * depth);

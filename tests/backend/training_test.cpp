@@ -136,7 +136,8 @@ layers:
 optimizer: adamw
 learning_rate: 1e-4
 kernels: {fuse: true}
-precision: )" + precision), device);
+precision: )" + precision),
+                      device);
   };
   // Rounding the forward pass to three bits slows learning by heart, here by 4%.
   const float first = loss_in("bf16", 1);

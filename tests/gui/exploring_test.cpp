@@ -1,9 +1,8 @@
 // The workbench on today's jobs: their keys, their code, their layouts and their long forecasts.
 
-#include <fmt/format.h>
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <fmt/format.h>
 
 #include "gui/platform/window.hpp"
 #include "gui/state/job_keys.hpp"
@@ -30,7 +29,8 @@ TEST_CASE("a slider takes a typed value, which it does not round, and refuses a 
   enter(at.robot, "type Batch", "1001");
   enter(at.robot, "type HBM bandwidth", "2.345 TB/s");
   CHECK(at.session.forecast().workload.value_or(Workload{}).batch == 1001);
-  CHECK(to_file_text(at.session.forecast().machine.gpu.hbm_bandwidth) == to_file_text(Bandwidth{2.345e12}));
+  CHECK(to_file_text(at.session.forecast().machine.gpu.hbm_bandwidth) ==
+        to_file_text(Bandwidth{2.345e12}));
 
   const std::string before = line_of(at.session);
   enter(at.robot, "type L2 bandwidth", "4 ms");
@@ -46,7 +46,8 @@ TEST_CASE("a larger batch that trains faster shows as a gain") {
   CHECK(at.robot.sees("Throughput\n" + error_text(before * 4, step_of(at.session)), "answer"));
 }
 
-TEST_CASE_METHOD(TemporaryFolder, "the Job page has a config's keys, and the changes to its model") {
+TEST_CASE_METHOD(TemporaryFolder,
+                 "the Job page has a config's keys, and the changes to its model") {
   RobotAtWorkspace at(open_source(write("config.json", small_config)));
   at.robot.click("Job");
   enter(at.robot, "accumulate", "2");
@@ -79,7 +80,8 @@ TEST_CASE("the palette finds a key, and takes any that is typed") {
 TEST_CASE("a long step is forecast in the background, which can be cancelled") {
   Session session(open_source(example_path("lessons/workloads/gradients.yaml")));
   const auto wait = [&] {
-    while (session.poll() != Polled::idle) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    while (session.poll() != Polled::idle)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
   wait();
   const Seconds before = step_of(session);
@@ -124,7 +126,8 @@ TEST_CASE("a recording shows its code above its kernels, its modules and its ten
   RobotAtWorkspace at(open_source(example_path("traces/mlp.dry.json.gz")));
   at.robot.click("Code");
   const CodeLevels& code = at.workspace.timeline.code;
-  for (const auto kind : {CodeLevels::Kind::annotation, CodeLevels::Kind::module, CodeLevels::Kind::line, CodeLevels::Kind::op})
+  for (const auto kind : {CodeLevels::Kind::annotation, CodeLevels::Kind::module,
+                          CodeLevels::Kind::line, CodeLevels::Kind::op})
     CHECK(contains(code.labels, kind, &CodeLevels::Label::kind));
   for (std::size_t level = 1; level < code.levels.size(); ++level) {
     for (const Block& block : code.levels[level].blocks())
@@ -145,7 +148,9 @@ TEST_CASE("a range's sums account for all of its time, and show in the details")
   RobotAtWorkspace at(example_workload());
   const Interval cycle = at.session.forecast_run().chart.cycle;
   const Interval range{cycle.length() * 0.3, cycle.length() * 0.8};
-  const Nanoseconds total = sum_of(sums_in(at.session, range, {}).rows, [](const RangeSums::Row& row) { return row.time[Side::forecast]; });
+  const Nanoseconds total =
+      sum_of(sums_in(at.session, range, {}).rows,
+             [](const RangeSums::Row& row) { return row.time[Side::forecast]; });
   CHECK(total == range.length());
 
   at.robot.drag(at.robot.place_in("time axis", 0.5F), at.robot.place_in("time axis", 0.9F));
@@ -184,7 +189,8 @@ TEST_CASE("tabs of one name show their folders") {
 }
 
 TEST_CASE("no control is cut off at 960×540") {
-  Workspace workspace(open_source(example_path(GENERATE("captures/mlp.json.gz", "traces/mlp.json.gz"))));
+  Workspace workspace(
+      open_source(example_path(GENERATE("captures/mlp.json.gz", "traces/mlp.json.gz"))));
   Robot robot([&] { draw_under_a_bar(workspace); }, {}, {.size = {960, 540}});
   robot.draw_frames(3);
   CHECK(robot.faults({"views", "details", "controls", "rows"}) == "");

@@ -219,7 +219,8 @@ TEST_CASE("a recorded step is the GPU's, even where the CPU ran ahead of it") {
       STEPCAST_SOURCE_DIR "/configs/validation/traces/h100.norm_relu_add.base.json.gz"));
   const Run& recorded = *at.session.run(Side::reference);
   CHECK(std::abs(recorded.step.median / step_of(at.session) - 1) < 0.05);
-  CHECK(at.robot.sees("Profiler's overhead\n" + error_text(recorded.step.median, step_of(at.session))));
+  CHECK(at.robot.sees("Profiler's overhead\n" +
+                      error_text(recorded.step.median, step_of(at.session))));
 }
 
 TEST_CASE("a trace that is cut short gets a warning in place of advice, and its faults show") {

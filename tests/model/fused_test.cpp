@@ -81,7 +81,8 @@ TEST_CASE("packs hold 16 bytes where the sizes allow, and else one element") {
   CHECK(layout_of(two_relus(7, 3), DType::bf16).pack == 1);
 }
 
-TEST_CASE("a team of whole warps, or of an even share of one, holds any row, with no pack to spare") {
+TEST_CASE(
+    "a team of whole warps, or of an even share of one, holds any row, with no pack to spare") {
   for (const std::int64_t columns : {1, 7, 32, 257, 1000, 4096, 8191, 8192, 16'384}) {
     for (const Fused& work : {norm_relu_add(columns), relu_and_column_sum(columns)}) {
       CAPTURE(columns, work.inputs);

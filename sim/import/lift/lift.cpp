@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/import/lift/recorded_allocations.hpp"
 #include "sim/import/lift/dataflow.hpp"
 #include "sim/import/lift/host_clock.hpp"
 #include "sim/import/lift/observer.hpp"
 #include "sim/import/lift/origins.hpp"
+#include "sim/import/lift/recorded_allocations.hpp"
 #include "sim/import/names.hpp"
 #include "sim/import/scopes.hpp"
 #include "sim/ir/estimated_allocations.hpp"

@@ -106,7 +106,10 @@ std::string_view label_of(const Origin& origin) {
 }
 
 OriginReader::OriginReader(const Trace& trace, Names& names)
-    : trace_(trace), names_(names), modules_(module_paths(trace, names)), annotations_(annotation_paths(trace, names)) {
+    : trace_(trace),
+      names_(names),
+      modules_(module_paths(trace, names)),
+      annotations_(annotation_paths(trace, names)) {
   of_name_ = names.each([](const std::string& name) {
     return NameFacts{.phase = phase_named(name),
                      .is_own_python = mentions(name, {".py("}) && !name.starts_with("torch/") &&
@@ -143,10 +146,10 @@ Origin OriginReader::origin_of(EventId call, NameId name) const {
     const Scope& scope = trace_.scopes[id];
     const std::string_view scope_name = names_[scope.name];
     origin.is_compiled = origin.is_compiled || of_name_[scope.name].is_compiled;
-    if (scope.kind == Scope::Kind::annotation && origin.annotations.empty() && annotations_.contains(id))
+    if (scope.kind == Scope::Kind::annotation && origin.annotations.empty() &&
+        annotations_.contains(id))
       origin.annotations = names_[annotations_.at(id)];
-    if (scope_name.starts_with(update_mark))
-      origin.optimizer = optimizer_in(scope_name);
+    if (scope_name.starts_with(update_mark)) origin.optimizer = optimizer_in(scope_name);
     if (scope.kind != Scope::Kind::op || origin.is_recomputed) continue;
     if (of_name_[scope.name].phase == Phase::backward && !is_aten(scope_name)) {
       origin.is_recomputed = records_gradients && !is_in_node;

@@ -1,8 +1,9 @@
+#include "sim/import/lift/recorded_allocations.hpp"
+
 #include <map>
 #include <set>
 
 #include "model/ops/gemm.hpp"
-#include "sim/import/lift/recorded_allocations.hpp"
 #include "sim/ir/model_sizes.hpp"
 
 namespace stepcast {

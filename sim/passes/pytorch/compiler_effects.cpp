@@ -7,8 +7,8 @@
 namespace stepcast {
 namespace {
 
-// Inductor pads a GEMM's odd widths itself, so it copies the larger operand each time. One copy of a
-// gradient serves both of the GEMMs that read it.
+// Inductor pads a GEMM's odd widths itself, so it copies the larger operand each time. One copy of
+// a gradient serves both of the GEMMs that read it.
 void pad_with_copies(Rewriter& rewriter, const Framework& framework) {
   Program& program = rewriter.program();
   const std::vector<Op> before = mapped(flattened(program.cycle), [](const Command& command) {
@@ -22,9 +22,10 @@ void pad_with_copies(Rewriter& rewriter, const Framework& framework) {
     const Bytes element = size_of(launch_of(command).op.dtype);
     const double elements = real(gemm->k) * real(gemm->k != was->k ? gemm->m + gemm->n : gemm->n);
     rewriter.insert_before(
-        command, new_kernel(command,
-                            {.op = compiled_operator, .family = KernelFamily::compiled, .dispatch = 2},
-                            pass_over(elements, element, element), program, framework));
+        command,
+        new_kernel(command,
+                   {.op = compiled_operator, .family = KernelFamily::compiled, .dispatch = 2},
+                   pass_over(elements, element, element), program, framework));
   }
 }
 
@@ -70,7 +71,8 @@ void add_compiler_effects(Rewriter& rewriter, const Framework& framework, Eviden
   evidence.may_split_attention =
       !evidence.spells_out_mask &&
       std::ranges::any_of(rewriter.program().origins, [](const Origin& origin) {
-        return origin.family == KernelFamily::attention && origin.source.starts_with("transformers/");
+        return origin.family == KernelFamily::attention &&
+               origin.source.starts_with("transformers/");
       });
 }
 

@@ -2,8 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
-
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <regex>
 
@@ -132,7 +132,9 @@ TEST_CASE("A clicker alone shows each result of a step, and then turns the page"
 TEST_CASE("A scenario alongside follows the controls, so the CPU is seen to win and to lose") {
   RobotInClass in(example_path("lessons/latency.yaml"));
   in.classroom.go_to(3);
-  const auto on_cpu = [&] { return in.classroom.stage().session.run(Side::reference)->step.median; };
+  const auto on_cpu = [&] {
+    return in.classroom.stage().session.run(Side::reference)->step.median;
+  };
   in.robot.press(ImGuiKey_PageDown);
   CHECK(on_cpu() < in.step_time());
   in.robot.press(ImGuiKey_PageDown);

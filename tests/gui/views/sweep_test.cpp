@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <catch2/catch_test_macros.hpp>
+#include <fmt/format.h>
 
 #include "tests/gui/views/robot_at_views.hpp"
 
@@ -29,7 +28,8 @@ TEST_CASE("a sweep's bars are the command's rows, and a click on one applies it"
   const std::vector<SweepRow> rows =
       sweep(*at.session.source().subject,
             {.axes = {{"batch", {"4096", "8192", "16384"}}}, .choices = at.session.choices()});
-  for (const SweepRow& row : rows) CHECK(at.robot.sees(fmt::format("{:.3g}k", row.rate.median / 1e3), "views"));
+  for (const SweepRow& row : rows)
+    CHECK(at.robot.sees(fmt::format("{:.3g}k", row.rate.median / 1e3), "views"));
   CHECK(at.robot.sees("samples a second"));
   const auto is_marked = [&](std::string_view bar) {
     return std::abs(at.robot.place_in("now").x - at.robot.place_in(bar).x) < 2;

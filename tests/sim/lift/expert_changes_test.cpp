@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+
 #include <map>
 
 #include "report/advice_text.hpp"
@@ -18,7 +19,8 @@ const Subject& job(const std::string& name) {
   static std::map<std::string, std::unique_ptr<Subject>> opened;
   std::unique_ptr<Subject>& subject = opened[name];
   if (!subject)
-    subject = open_subject(STEPCAST_SOURCE_DIR "/configs/validation/changes/h200." + name + ".json.xz");
+    subject =
+        open_subject(STEPCAST_SOURCE_DIR "/configs/validation/changes/h200." + name + ".json.xz");
   return *subject;
 }
 
@@ -75,7 +77,8 @@ TEST_CASE("a job that does not fit is told what would, and all its advice fits")
           return flags_beyond(plan.given, way.choices);
         }) == std::vector<std::string>{"--what-if batch=0.375x", "--what-if recompute"});
   for (const Alternative& way : plan.ways_to_fit) CHECK(way.memory <= usable);
-  for (const Advice& advice : plan.advice) CHECK((!is_worth_making(advice) || advice.memory <= usable));
+  for (const Advice& advice : plan.advice)
+    CHECK((!is_worth_making(advice) || advice.memory <= usable));
 }
 
 TEST_CASE("the largest batch that fits is advised, and the next size up would not fit") {
@@ -89,8 +92,8 @@ TEST_CASE("the largest batch that fits is advised, and the next size up would no
 
 TEST_CASE("larger buckets make fewer all-reduces of the same gradients") {
   const auto with_bucket = [](const char* size) {
-    return report_of(job("phi3").forecast(
-                         {.overrides = {.settings = {{"cluster.gpus", "16"}, {"parallel.bucket", size}}}}))
+    return report_of(job("phi3").forecast({.overrides = {.settings = {{"cluster.gpus", "16"},
+                                                                      {"parallel.bucket", size}}}}))
         .collectives.at(0);
   };
   CHECK(with_bucket("400MiB").count * 4 < with_bucket("5MiB").count);

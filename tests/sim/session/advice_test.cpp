@@ -75,8 +75,7 @@ TEST_CASE("a change that another makes possible pays together with it") {
 
 TEST_CASE("the best combination has one precision, the faster") {
   const MadeUpJob job([](const Changes& c) {
-    return 100 - when(c.precision == DType::tf32, 40) -
-           when(c.precision == DType::bf16, 30);
+    return 100 - when(c.precision == DType::tf32, 40) - when(c.precision == DType::bf16, 30);
   });
   CHECK(word_of(advise(job, {}).best) == "precision=tf32");
 }
