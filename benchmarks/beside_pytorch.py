@@ -27,7 +27,7 @@ CONFIGS = Path(__file__).parent.parent / "examples/transformers"
 FASTEST = "kernels.fuse=true kernels.graph=true pipeline.pinned=true pipeline.log_loss_every=0"
 JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048)]
 COMPARED_STEPS = 200
-# The data set is small. At the usual rate it is soon learnt by heart, and both losses are near zero.
+# The data set is small. At the usual rate it is soon learnt by heart, and the losses near zero.
 LEARNING_RATES = {"gpt2.json": 1e-5, "llama-3.2-1b.json": 2e-6}
 
 Step = Callable[[], None]

@@ -15,8 +15,8 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 
 STEPS, VOCABULARY = 30, 1001
 
-# The most that a step's loss may differ by, as a share of it. A padded vocabulary has more tokens to
-# spread its first guesses over, and fp8 rounds each operand by up to 6%.
+# The most that a step's loss may differ by, as a share of it. A padded vocabulary has more tokens
+# to spread its first guesses over, and fp8 rounds each operand by up to 6%.
 TOLERANCES = {
     "channels_last": 1e-2,
     "fused_optimizer": 1e-2,

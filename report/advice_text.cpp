@@ -207,7 +207,7 @@ std::vector<Explanation> explanations_of(const Plan& plan) {
 std::string why_not(const Advice& advice, const Plan& plan) {
   if (advice.worth == Worth::cannot_apply) return evidence_text(advice.effect);
   const Seconds loss = advice.saving.time * -1;
-  const std::string text =
+  std::string text =
       loss / plan.base_step >= least_gain.value
           ? fmt::format("It makes the step {} longer.", to_text(loss))
           : fmt::format("It saves less than {} of the step{}.", to_text(least_gain),

@@ -51,7 +51,7 @@ class Report(dict[str, Any]):
     _words: list[str]  # that asked for it
 
     def html(self) -> str:
-        """The page that `predict -o FILE.html` writes. It reads the input again, to advise on it."""
+        """The page that `predict -o FILE.html` writes. It reads the input again, for advice."""
         again, page = _core.page(self._words)
         if json.loads(again)["step_us"] != self.step_us:
             raise InputError(f"{self._words[-1]} has changed since this forecast; predict it again")

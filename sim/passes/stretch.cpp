@@ -36,7 +36,8 @@ Stretch stretch_of(std::span<const Command* const> launches, std::size_t first, 
   };
   std::size_t end = last + 1;
   while (end < launches.size() && statement_at(end) <= statement_at(last)) ++end;
-  return {{launches.begin() + first, launches.begin() + end},
+  const auto own = std::span(launches).subspan(first, end - first);
+  return {{own.begin(), own.end()},
           gradients.of_operators(program.origin_of(*launches[first]).invocation,
                                  end < launches.size() ? statement_at(end) : INT32_MAX)};
 }

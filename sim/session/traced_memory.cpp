@@ -29,7 +29,8 @@ std::optional<TracedMemory> memory_after(const Job& job, const Gpu& recorded_on,
                                          const Gpu& gpu, Bytes more) {
   if (!job.program.allocations || !changed.allocations) return std::nullopt;
   const Allocations& before = *job.program.allocations;
-  Allocations after = *std::exchange(changed.allocations, {});
+  Allocations after = std::move(*changed.allocations);
+  changed.allocations.reset();
   const bool is_recorded = before.basis == Allocations::Basis::events;
 
   const Bytes as_recorded = before.peak();

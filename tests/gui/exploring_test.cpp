@@ -62,7 +62,8 @@ TEST_CASE_METHOD(TemporaryFolder,
     Choices choices = at.session.choices();
     set_job_key(key.key, key.value, choices);
     at.session.choose(choices);
-    CHECK(at.session.refusal() == "");
+    INFO(at.session.refusal());
+    CHECK(at.session.refusal().empty());
   }
 }
 
@@ -193,7 +194,9 @@ TEST_CASE("no control is cut off at 960×540") {
       open_source(example_path(GENERATE("captures/mlp.json.gz", "traces/mlp.json.gz"))));
   Robot robot([&] { draw_under_a_bar(workspace); }, {}, {.size = {960, 540}});
   robot.draw_frames(3);
-  CHECK(robot.faults({"views", "details", "controls", "rows"}) == "");
+  const std::string faults = robot.faults({"views", "details", "controls", "rows"});
+  INFO(faults);
+  CHECK(faults.empty());
 }
 
 TEST_CASE("a dense display's scale gives way where the window would outgrow the screen") {

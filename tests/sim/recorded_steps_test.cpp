@@ -20,7 +20,8 @@ Trials recorded(const std::string& name) {
 TEST_CASE("the recorded steps are predicted as well as the manual says") {
   const auto [name, mean, worst, misses, kernels] = GENERATE(
       table<std::string, double, double, int, double>({{"h100-suite", 0.025, 0.110, 0, 0.060},
-                                                       {"h100-random", 0.015, 0.055, 0, 0.070},
+                                                       {"h100-holdout", 0.027, 0.095, 0, 0.066},
+{"h100-random", 0.015, 0.055, 0, 0.070},
                                                        {"h200-suite", 0.035, 0.260, 3, 0.060},
                                                        {"h200-random", 0.025, 0.120, 0, 0.070}}));
   CAPTURE(name);
@@ -34,6 +35,14 @@ TEST_CASE("the recorded steps are predicted as well as the manual says") {
   CHECK(validation.mean_kernel_error.value_or(Share{1}).value <= kernels);
 }
 
+TEST_CASE("the recorded steps in fp8 are each predicted within 5%") {
+  Trials trials = recorded("h100-holdout");
+  std::erase_if(trials.trials, [](const Trial& trial) { return trial.workload.precision != Precision::fp8; });
+  const Validation validation = validate(trials);
+  CHECK(validation.judged == 3);
+  CHECK(validation.worst_error.value <= 0.05);
+}
+
 TEST_CASE("pairs of kernels on two streams are predicted within 8% on average") {
   const std::string name = GENERATE("h100-pairs", "h100-pairs-random");
   CAPTURE(name);
@@ -43,7 +52,7 @@ TEST_CASE("pairs of kernels on two streams are predicted within 8% on average") 
 }
 
 TEST_CASE("the recorded transformers are predicted within 5% on average, and 12% at worst") {
-  const std::string name = GENERATE("h100-suite", "h200-suite");
+  const std::string name = GENERATE("h100-suite", "h100-holdout", "h200-suite");
   CAPTURE(name);
   Trials trials = recorded(name);
   std::erase_if(trials.trials, [](const Trial& trial) { return !trial.workload.has_tokens(); });

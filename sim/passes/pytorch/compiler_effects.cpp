@@ -51,7 +51,7 @@ bool spell_out_mask(Rewriter& rewriter, const PyTorchConstants& constants) {
   bool is_changed = false;
   for (Command& command : flattened(rewriter.program().cycle)) {
     if (rewriter.program().origin_of(command).invocation == read) rewriter.erase(command);
-    const Attention* work = work_of<Attention>(command);
+    const auto* work = work_of<Attention>(command);
     if (work == nullptr || !work->causal) continue;
     Attention masked = *work;
     masked.causal = false;
