@@ -37,7 +37,7 @@ std::string why_not(const Advice& advice, const Plan& plan);
 // Such as "Cannot apply: pad, pinned."
 std::string others_line(Worth worth, const Plan& plan);
 constexpr std::string_view title_of(Worth worth) {
-  return worth == Worth::buys_nothing ? "Buys nothing" : "Cannot apply";
+  return worth == Worth::buys_nothing ? "Saves no time" : "Cannot apply";
 }
 
 Json json_of(const Plan& plan);

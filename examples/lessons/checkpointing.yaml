@@ -13,8 +13,8 @@ steps:
   - title: What stays
     text: |-
       A transformer is a stack of like layers. This one's weights take {plain.memory.weights}.
-      Training adds a gradient for each weight. AdamW, the optimizer, adds two running averages: {plain.memory.optimizer_state} more.
-      None of that depends on the batch.
+      AdamW, the optimizer, keeps two running averages of each: {plain.memory.optimizer_state} more.
+      Those two stay all the time, whatever the batch.
     code: |
       optimizer = torch.optim.AdamW(
           model.parameters(), fused=True)
@@ -27,7 +27,7 @@ steps:
   - title: What comes and goes
     text: |-
       Forward keeps what backward will need of each layer's results. Those are activations.
-      They pile up until the loss, and backward frees them, the last layer's first.
+      They pile up until the loss, and backward frees them, the last layer's first. The gradients that it leaves show in the same colour.
       Change the batch. Only the hill grows.
     show: plain
     view: memory

@@ -23,7 +23,7 @@ steps:
   - title: A copy on each GPU
     text: |-
       Each GPU holds the whole model, and trains on a batch of its own. To stay alike, all must take the mean of their gradients.
-      That exchange is an all-reduce. Here it follows backward, over a slow network.
+      That exchange is an all-reduce. Here it follows backward, over a slow network between two nodes: machines of eight GPUs each.
       Every picture in this lesson is a forecast.
     code: |
       loss.backward()
@@ -38,7 +38,7 @@ steps:
 
   - title: Send while computing
     text: >-
-      The last layers' gradients are ready first. DDP gathers them into buckets, and sends each on a
+      The last layers' gradients are ready first. PyTorch gathers them into buckets, and sends each on a
       second stream once it is full.
     code: |
       model = DistributedDataParallel(model)

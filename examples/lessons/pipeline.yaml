@@ -50,7 +50,9 @@ steps:
         - {text: About three times as long, if: 2.3 < eight.step / one.step < 3.7}
         - {text: Eight times as long, if: eight.step > 6 * one.step}
       outcome: eight
-      reason: The stages now work at once, and idle only while the pipeline fills and drains.
+      reason: >-
+        The stages now work at once. They idle while the pipeline fills and drains, and the others
+        also wait for the slowest, whose bubble the bar shows.
 
   - title: Shrink the bubble
     text: |-

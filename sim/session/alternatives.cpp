@@ -117,7 +117,7 @@ class AlternativeFinder {
       ++tries;
       choices.set("batch", std::to_string(micro));
       choices.set("accumulate", std::to_string(workload.accumulate * workload.batch / micro));
-      if (auto way = tried(AlternativeKind::batch, choices)) return way;
+      if (auto way = tried(AlternativeKind::accumulation, choices)) return way;
     }
     return std::nullopt;
   }

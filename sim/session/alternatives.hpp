@@ -6,7 +6,7 @@ namespace stepcast {
 
 // Another way to run a job: with other settings, or with changes that make it fit.
 struct Alternative {
-  enum class Kind { changes, batch, bucket, sharding };
+  enum class Kind { changes, batch, accumulation, bucket, sharding };
 
   Kind kind{};
   Choices choices;     // all that asks for it
