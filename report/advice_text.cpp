@@ -81,14 +81,18 @@ Explanation explanation_of(const Alternative& alternative, const Plan& plan) {
           "it.");
       break;
     case Alternative::Kind::accumulation:
-      add("PyTorch", fmt::format("# With a batch_size of {0}:\n"
-                                 "for i, (x, y) in enumerate(loader, 1):\n"
-                                 "    (loss_of(model(x), y) / {1}).backward()\n"
-                                 "    if i % {1} == 0:\n"
-                                 "        optimizer.step()\n"
-                                 "        optimizer.zero_grad()",
-                                 setting_in(alternative, "batch"), setting_in(alternative, "accumulate")), true);
-      add("Alters", "An update sees as many samples as before. Any other code below must update as seldom, and so must a scheduler.");
+      add("PyTorch",
+          fmt::format("# With a batch_size of {0}:\n"
+                      "for i, (x, y) in enumerate(loader, 1):\n"
+                      "    (loss_of(model(x), y) / {1}).backward()\n"
+                      "    if i % {1} == 0:\n"
+                      "        optimizer.step()\n"
+                      "        optimizer.zero_grad()",
+                      setting_in(alternative, "batch"), setting_in(alternative, "accumulate")),
+          true);
+      add("Alters",
+          "An update sees as many samples as before. Any other code below must update as seldom, "
+          "and so must a scheduler.");
       break;
     case Alternative::Kind::bucket:
       add("PyTorch",

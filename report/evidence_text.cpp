@@ -121,10 +121,11 @@ std::string of_fuse(const Evidence& evidence) {
   std::string text = fmt::format("{} become {}: {}.", amount(touched, "kernel"),
                                  count_text(evidence.launches), largest(touched));
   if (touched.time().value > 0)
-    text += " The GEMMs stay, but for the padding of odd widths, and so does most of the CPU time of each launch that remains.";
-  if (evidence.spells_out_mask)
     text +=
-        " Attention gets slower: compiled, Transformers passes its causal mask as a tensor.";
+        " The GEMMs stay, but for the padding of odd widths, and so does most of the CPU time of "
+        "each launch that remains.";
+  if (evidence.spells_out_mask)
+    text += " Attention gets slower: compiled, Transformers passes its causal mask as a tensor.";
   if (evidence.may_split_attention)
     text +=
         " Compiled, Transformers may pass a mask that no fused attention takes, which this leaves "
@@ -225,7 +226,8 @@ std::string nothing_to_change(const Effect& effect) {
       return fmt::format("The batch rounds to {} again.", effect.settings.front().value);
     case Change::precision:
       if (evidence.subject == "fp8")
-        return "No layer can move to fp8. That takes an nn.Linear, which GPT-2's Conv1D is not, whose widths are multiples of 16. The head stays as it is.";
+        return "No layer can move to fp8. That takes an nn.Linear, which GPT-2's Conv1D is not, "
+               "whose widths are multiples of 16. The head stays as it is.";
       return fmt::format("No GEMM runs in a wider type than {}.", evidence.subject);
     case Change::pad: return "No layer on the Tensor Cores has a width that padding would help.";
     case Change::channels_last: return "No convolution on the Tensor Cores has its channels first.";

@@ -9,13 +9,16 @@ namespace {
 
 using RowsByName = std::map<std::string_view, RangeSums::Row>;
 
-void add_track(const Track& track, Side side, Interval range, const Session& session, RowsByName& rows) {
+void add_track(const Track& track, Side side, Interval range, const Session& session,
+               RowsByName& rows) {
   const Chart& chart = session.run(side)->chart;
   for (const Fold& fold : track.visible(range, Nanoseconds{})) {
     const Block& block = *fold.first;
-    const KernelPair* pair = block.is_gap() ? nullptr : session.pairing().pair_of(side, chart.events[block.event].name);
+    const KernelPair* pair =
+        block.is_gap() ? nullptr : session.pairing().pair_of(side, chart.events[block.event].name);
     if (pair == nullptr && !block.is_gap()) continue;
-    RangeSums::Row& row = rows[pair != nullptr ? std::string_view(pair->facts().group) : label_of(block.cause)];
+    RangeSums::Row& row =
+        rows[pair != nullptr ? std::string_view(pair->facts().group) : label_of(block.cause)];
     ++row.count[side];
     row.time[side] += overlap_of(block, range).length();
   }
@@ -38,7 +41,9 @@ RangeSums sums_in(const Session& session, Interval range, Nanoseconds shift) {
     row.name = name;
     sums.rows.push_back(std::move(row));
   }
-  std::ranges::stable_sort(sums.rows, std::greater{}, [](const RangeSums::Row& row) { return std::ranges::max(row.time.values); });
+  std::ranges::stable_sort(sums.rows, std::greater{}, [](const RangeSums::Row& row) {
+    return std::ranges::max(row.time.values);
+  });
   return sums;
 }
 

@@ -4,9 +4,9 @@
 #include <ranges>
 
 #include "sim/passes/footprint.hpp"
+#include "sim/passes/forward_run.hpp"
 #include "sim/passes/passes.hpp"
 #include "sim/passes/repeated_layers.hpp"
-#include "sim/passes/stretch.hpp"
 
 namespace stepcast {
 namespace {

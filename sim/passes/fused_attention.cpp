@@ -1,9 +1,9 @@
 #include "model/ops/attention.hpp"
 #include "model/ops/gemm.hpp"
 #include "sim/passes/footprint.hpp"
+#include "sim/passes/forward_run.hpp"
 #include "sim/passes/new_kernel.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/passes/stretch.hpp"
 
 namespace stepcast {
 namespace {
@@ -100,17 +100,17 @@ Evidence fuse_attention(Rewriter& rewriter, const Framework& framework) {
     if (last + 1 < launches.size() &&
         program.origin_of(*launches[last + 1]).statement == "aten::contiguous")
       ++last;
-    const Stretch stretch = stretch_of(launches, first, last, gradients, program);
+    const ForwardRun run = forward_run_of(launches, first, last, gradients, program);
     const DType dtype = launch_of(scores).op.dtype;
     rewriter.insert_before(scores, fused_kernel(scores, *found, false, dtype, program, framework));
-    if (!stretch.backward.empty()) {
-      const Command& place = *stretch.backward.front();
+    if (!run.backward.empty()) {
+      const Command& place = *run.backward.front();
       rewriter.insert_before(place, fused_kernel(place, *found, true, dtype, program, framework));
     }
-    erase_stretch(stretch, Bytes{found->scores}, rewriter, evidence.touched);
+    erase_run(run, Bytes{found->scores}, rewriter, evidence.touched);
     evidence.launches += weight_in_step(scores, program);
     evidence.is_causal = found->work.causal;
-    first += stretch.forward.size() - 1;
+    first += run.forward.size() - 1;
   }
   if (evidence.launches > 0) return evidence;
   if (falls_back) return {.obstacle = Obstacle::unsupported};

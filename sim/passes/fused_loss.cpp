@@ -1,8 +1,8 @@
 #include "model/ops/gemm.hpp"
 #include "sim/passes/footprint.hpp"
+#include "sim/passes/forward_run.hpp"
 #include "sim/passes/new_kernel.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/passes/stretch.hpp"
 
 namespace stepcast {
 namespace {
@@ -58,11 +58,11 @@ void add_chunks(const Command& head, Rewriter& rewriter, const Framework& framew
 }
 
 // The backward pass only scales the gradients that the forward pass has left.
-void replace_head(const Stretch& stretch, Rewriter& rewriter, const Framework& framework,
+void replace_head(const ForwardRun& run, Rewriter& rewriter, const Framework& framework,
                   Evidence& evidence) {
   Program& program = rewriter.program();
-  const Command& head = *stretch.forward.front();
-  const Command& gradient = *stretch.backward.front();
+  const Command& head = *run.forward.front();
+  const Command& gradient = *run.backward.front();
   const Gemm whole = launch_of(head).op.work.get<Gemm>();
   const Bytes element = size_of(launch_of(head).op.dtype);
   const double gradients = real(whole.n + whole.m) * real(whole.k);
@@ -72,12 +72,12 @@ void replace_head(const Stretch& stretch, Rewriter& rewriter, const Framework& f
                            pass_over(gradients, element, element), program, framework));
 
   const Bytes logits = element * (real(whole.m) * real(whole.n));
-  erase_stretch(stretch, logits * 0.9, rewriter, evidence.touched);
+  erase_run(run, logits * 0.9, rewriter, evidence.touched);
   evidence.bytes = logits;
   evidence.launches = real(divide_up(whole.m, loss_chunk));
   if (!program.allocations) return;
   const int start = program.origin_of(head).moment;
-  const int end = program.origin_of(*stretch.backward.back()).moment;
+  const int end = program.origin_of(*run.backward.back()).moment;
   // A chunk's logits, their gradient, and the gradient of the chunk before.
   const Bytes of_chunk = element * (3 * real(std::min(loss_chunk, whole.m)) * real(whole.n));
   program.allocations->add(
@@ -97,8 +97,8 @@ Evidence fuse_loss(Rewriter& rewriter, const Framework& framework) {
   for (std::size_t first = 0; first < launches.size(); ++first) {
     const std::optional<std::size_t> last = loss_after(launches, first, program);
     if (!last) continue;
-    const Stretch stretch = stretch_of(launches, first, *last, gradients, program);
-    if (!stretch.backward.empty()) replace_head(stretch, rewriter, framework, evidence);
+    const ForwardRun run = forward_run_of(launches, first, *last, gradients, program);
+    if (!run.backward.empty()) replace_head(run, rewriter, framework, evidence);
   }
   if (evidence.touched.count() > 0) return evidence;
   const bool is_compiled = std::ranges::any_of(program.origins, [](const Origin& origin) {

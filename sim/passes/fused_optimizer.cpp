@@ -1,7 +1,7 @@
 #include "sim/ir/model_sizes.hpp"
+#include "sim/passes/forward_run.hpp"
 #include "sim/passes/new_kernel.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/passes/stretch.hpp"
 
 namespace stepcast {
 namespace {

@@ -32,7 +32,8 @@ Evidence merge_all(Rewriter& rewriter, const std::vector<FindMerges>& finders) {
       }
       evidence.launches += weight_in_step(merge.merged, program);
       keep_recorded_times(merge);
-      if (const std::optional<Origin>& origin = merge.origin) program.origins[merge.merged.origin] = *origin;
+      if (const std::optional<Origin>& origin = merge.origin)
+        program.origins[merge.merged.origin] = *origin;
       rewriter.replace(*merge.launches.front(), std::move(merge.merged));
     }
     rewriter.commit();

@@ -89,22 +89,42 @@ const Combinations::Outcome& Combinations::outcome(const Combination& combinatio
   return keep(combination, subject_.rough_forecast(with_remedies(given_, combination)));
 }
 
-// Most remedies do not apply, which only trying each can tell. So those trials run side by side.
-void Combinations::try_each_alone() {
-  std::deque<std::pair<const Remedy*, std::future<std::optional<Forecast>>>> running;
+void Combinations::side_by_side(const std::set<Combination>& combinations, const auto& forecast_of,
+                                const auto& take) {
+  using Result = decltype(forecast_of(given_));
+  std::deque<std::pair<const Combination*, std::future<Result>>> running;
   const auto finish_first = [&] {
     if (progress_) progress_(outcomes_.size());
-    keep({running.front().first}, running.front().second.get());
+    take(*running.front().first, running.front().second.get());
     running.pop_front();
   };
-  for (const Remedy* remedy : candidates_) {
+  for (const Combination& combination : combinations) {
     if (running.size() > std::thread::hardware_concurrency()) finish_first();
-    running.emplace_back(remedy,
-                         std::async(std::launch::async | std::launch::deferred, [this, remedy] {
-                           return subject_.rough_forecast(with_remedies(given_, {remedy}));
-                         }));
+    running.emplace_back(&combination, std::async(std::launch::async | std::launch::deferred,
+                                                  forecast_of, with_remedies(given_, combination)));
   }
   while (!running.empty()) finish_first();
+}
+
+void Combinations::try_all(std::set<Combination> combinations) {
+  std::erase_if(combinations, [&](const Combination& each) { return outcomes_.contains(each); });
+  side_by_side(
+      combinations, [this](const Choices& choices) { return subject_.rough_forecast(choices); },
+      [this](const Combination& each, std::optional<Forecast> rough) {
+        keep(each, std::move(rough));
+      });
+}
+
+void Combinations::find_ranges(const Combination& best) {
+  std::set<Combination> wanted{applied(best)};
+  for (const Remedy* remedy : candidates_) wanted.insert(applied({remedy}));
+  std::erase_if(wanted, [&](const Combination& each) { return !outcome(each).is_rough; });
+  side_by_side(
+      wanted, [this](const Choices& choices) { return range_of(subject_.forecast(choices)); },
+      [this](const Combination& each, const StepRange& whole) {
+        outcomes_[each].range = whole;
+        outcomes_[each].is_rough = false;
+      });
 }
 
 const Combinations::Outcome& Combinations::keep(const Combination& combination,
@@ -181,12 +201,21 @@ Seconds Combinations::score(const Combination& combination) {
 // Adds or drops one remedy at a time, while that lowers the score. Where either of two would do,
 // the more disturbing one is tried first, and goes.
 Combination Combinations::improved(Combination combination) {
+  const auto toggled = [&](const Remedy& remedy) {
+    return combination.contains(&remedy) ? without(combination, remedy) : with(combination, remedy);
+  };
+  // The start is seldom left, so its neighbours are all but sure to be needed.
+  std::set<Combination> neighbours;
+  for (const Remedy* remedy : candidates_) {
+    if (!is_workload_ && may_pay(*remedy)) neighbours.insert(applied(toggled(*remedy)));
+  }
+  try_all(std::move(neighbours));
+
   for (bool has_moved = true; has_moved;) {
     has_moved = false;
     for (const Remedy* remedy : std::views::reverse(candidates_)) {
       if (!may_pay(*remedy)) continue;
-      Combination next =
-          combination.contains(remedy) ? without(combination, *remedy) : with(combination, *remedy);
+      Combination next = toggled(*remedy);
       if (score(next) >= score(combination)) continue;
       combination = std::move(next);
       has_moved = true;
@@ -199,7 +228,10 @@ Combination Combinations::improved(Combination combination) {
 // would never find. But one that does harm can hide another, so no single remedy may beat the
 // result.
 Combination Combinations::best() {
-  try_each_alone();
+  // Most remedies do not apply, which only trying each can tell.
+  std::set<Combination> singles;
+  for (const Remedy* remedy : candidates_) singles.insert({remedy});
+  try_all(std::move(singles));
   Combination everything;
   Combination single;
   for (const Remedy* remedy : candidates_) {
@@ -214,7 +246,9 @@ Combination Combinations::best() {
   });
   const bool is_as_fast = step(telling) * (1 - least_gain.value) < step(everything);
   const Combination found = improved(is_as_fast ? telling : everything);
-  return score(found) <= score(single) ? found : improved(single);
+  Combination fastest = score(found) <= score(single) ? found : improved(single);
+  find_ranges(fastest);
+  return fastest;
 }
 
 }  // namespace stepcast

@@ -63,7 +63,11 @@ class Combinations {
 
   const Outcome& outcome(const Combination& combination);
   const Outcome& keep(const Combination& combination, std::optional<Forecast> rough);
-  void try_each_alone();
+  // These make their forecasts on several threads.
+  void side_by_side(const std::set<Combination>& combinations, const auto& forecast_of,
+                    const auto& take);
+  void try_all(std::set<Combination> combinations);
+  void find_ranges(const Combination& best);  // its, and each remedy's alone
   Combination applied(const Combination& combination);
   bool never_applies(const Remedy& remedy);
   Seconds score(const Combination& combination);

@@ -21,18 +21,22 @@ TEST_CASE("advice gives the evidence, the code, the option and what it alters") 
   const Finished outcome = run_stepcast({"advise", mlp});
   CHECK(outcome.status == 0);
   CHECK(outcome.err.empty());
-  CHECK_THAT(outcome.out,
-             ContainsSubstring("H100 SXM") && ContainsSubstring("loss.read/sync") &&
-                 ContainsSubstring("total += loss.detach()") &&
-                 ContainsSubstring("--set pipeline.log_loss_every=0") &&
-                 ContainsSubstring("Results are seen late") &&
-                 ContainsSubstring("Saves no time: multi-tensor.\nCannot apply: precision=bf16.\n"));
+  CHECK_THAT(outcome.out, ContainsSubstring("H100 SXM") && ContainsSubstring("loss.read/sync") &&
+                              ContainsSubstring("total += loss.detach()") &&
+                              ContainsSubstring("--set pipeline.log_loss_every=0") &&
+                              ContainsSubstring("Results are seen late") &&
+                              ContainsSubstring(
+                                  "Saves no time: multi-tensor.\nCannot apply: precision=bf16.\n"));
   CHECK_THAT(run_stepcast({"advise", mlp, "--all"}).out, ContainsSubstring("in bf16 already"));
 }
 
 TEST_CASE("a batch that does not fit is advised to come in parts, with the code that sums them") {
-  const Finished outcome = run_stepcast({"advise", STEPCAST_SOURCE_DIR "/examples/memory-bound.yaml", "--set", "batch=32768", "--set", "gpu.memory=2GiB"});
-  CHECK_THAT(outcome.out, ContainsSubstring("--set accumulate=") && ContainsSubstring("optimizer.zero_grad()") && !ContainsSubstring("Multiply the DataLoader's batch_size by 1."));
+  const Finished outcome =
+      run_stepcast({"advise", STEPCAST_SOURCE_DIR "/examples/memory-bound.yaml", "--set",
+                    "batch=32768", "--set", "gpu.memory=400MiB"});
+  CHECK_THAT(outcome.out, ContainsSubstring("--set accumulate=") &&
+                              ContainsSubstring("optimizer.zero_grad()") &&
+                              !ContainsSubstring("Multiply the DataLoader's batch_size by 1."));
 }
 
 TEST_CASE("once the best combination is made, no advice is left") {

@@ -1,4 +1,4 @@
-#include "sim/passes/stretch.hpp"
+#include "sim/passes/forward_run.hpp"
 
 #include <algorithm>
 
@@ -29,8 +29,9 @@ std::vector<const Command*> GradientKernels::of_operators(int first, int end) co
                 &std::pair<int, const Command*>::second);
 }
 
-Stretch stretch_of(std::span<const Command* const> launches, std::size_t first, std::size_t last,
-                   const GradientKernels& gradients, const Program& program) {
+ForwardRun forward_run_of(std::span<const Command* const> launches, std::size_t first,
+                          std::size_t last, const GradientKernels& gradients,
+                          const Program& program) {
   const auto statement_at = [&](std::size_t i) {
     return program.origin_of(*launches[i]).statement_number;
   };
@@ -42,10 +43,10 @@ Stretch stretch_of(std::span<const Command* const> launches, std::size_t first, 
                                  end < launches.size() ? statement_at(end) : INT32_MAX)};
 }
 
-void erase_stretch(const Stretch& stretch, Bytes least, Rewriter& rewriter, Tally& erased) {
+void erase_run(const ForwardRun& run, Bytes least, Rewriter& rewriter, Tally& erased) {
   Program& program = rewriter.program();
   std::set<int> origins;
-  for (const auto* commands : {&stretch.forward, &stretch.backward}) {
+  for (const auto* commands : {&run.forward, &run.backward}) {
     for (const Command* command : *commands) {
       erased.add(*command, program);
       rewriter.erase(*command);

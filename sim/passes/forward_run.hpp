@@ -21,16 +21,17 @@ class GradientKernels {
 };
 
 // Launches that run one after another in a forward pass, and their part of the backward pass.
-struct Stretch {
+struct ForwardRun {
   std::vector<const Command*> forward;
   std::vector<const Command*> backward;
 };
 
 // From launches[first] to the end of the statement of launches[last].
-Stretch stretch_of(std::span<const Command* const> launches, std::size_t first, std::size_t last,
-                   const GradientKernels& gradients, const Program& program);
+ForwardRun forward_run_of(std::span<const Command* const> launches, std::size_t first,
+                          std::size_t last, const GradientKernels& gradients,
+                          const Program& program);
 
 // Erases its launches, and the activations of at least that size that they made.
-void erase_stretch(const Stretch& stretch, Bytes least, Rewriter& rewriter, Tally& erased);
+void erase_run(const ForwardRun& run, Bytes least, Rewriter& rewriter, Tally& erased);
 
 }  // namespace stepcast
