@@ -106,8 +106,10 @@ void Combinations::side_by_side(const std::set<Combination>& combinations, const
   while (!running.empty()) finish_first();
 }
 
-void Combinations::try_all(std::set<Combination> combinations) {
-  std::erase_if(combinations, [&](const Combination& each) { return outcomes_.contains(each); });
+// Most remedies do not apply, which only trying each can tell.
+void Combinations::try_each_alone() {
+  std::set<Combination> combinations;
+  for (const Remedy* remedy : candidates_) combinations.insert({remedy});
   side_by_side(
       combinations, [this](const Choices& choices) { return subject_.rough_forecast(choices); },
       [this](const Combination& each, std::optional<Forecast> rough) {
@@ -201,21 +203,12 @@ Seconds Combinations::score(const Combination& combination) {
 // Adds or drops one remedy at a time, while that lowers the score. Where either of two would do,
 // the more disturbing one is tried first, and goes.
 Combination Combinations::improved(Combination combination) {
-  const auto toggled = [&](const Remedy& remedy) {
-    return combination.contains(&remedy) ? without(combination, remedy) : with(combination, remedy);
-  };
-  // The start is seldom left, so its neighbours are all but sure to be needed.
-  std::set<Combination> neighbours;
-  for (const Remedy* remedy : candidates_) {
-    if (!is_workload_ && may_pay(*remedy)) neighbours.insert(applied(toggled(*remedy)));
-  }
-  try_all(std::move(neighbours));
-
   for (bool has_moved = true; has_moved;) {
     has_moved = false;
     for (const Remedy* remedy : std::views::reverse(candidates_)) {
       if (!may_pay(*remedy)) continue;
-      Combination next = toggled(*remedy);
+      Combination next =
+          combination.contains(remedy) ? without(combination, *remedy) : with(combination, *remedy);
       if (score(next) >= score(combination)) continue;
       combination = std::move(next);
       has_moved = true;
@@ -228,10 +221,7 @@ Combination Combinations::improved(Combination combination) {
 // would never find. But one that does harm can hide another, so no single remedy may beat the
 // result.
 Combination Combinations::best() {
-  // Most remedies do not apply, which only trying each can tell.
-  std::set<Combination> singles;
-  for (const Remedy* remedy : candidates_) singles.insert({remedy});
-  try_all(std::move(singles));
+  try_each_alone();
   Combination everything;
   Combination single;
   for (const Remedy* remedy : candidates_) {

@@ -66,7 +66,7 @@ class Combinations {
   // These make their forecasts on several threads.
   void side_by_side(const std::set<Combination>& combinations, const auto& forecast_of,
                     const auto& take);
-  void try_all(std::set<Combination> combinations);
+  void try_each_alone();
   void find_ranges(const Combination& best);  // its, and each remedy's alone
   Combination applied(const Combination& combination);
   bool never_applies(const Remedy& remedy);
