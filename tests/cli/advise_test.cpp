@@ -6,6 +6,7 @@ namespace stepcast {
 namespace {
 
 constexpr const char* launch_bound = STEPCAST_SOURCE_DIR "/examples/launch-bound.yaml";
+constexpr const char* memory_bound = STEPCAST_SOURCE_DIR "/examples/memory-bound.yaml";
 
 TEST_CASE("a launch-bound step is advised a graph first, which saves what predict says") {
   const Finished advice = run_stepcast({"advise", launch_bound, "--json"});
@@ -32,8 +33,7 @@ TEST_CASE("advice gives the evidence, the code, the option and what it alters") 
 
 TEST_CASE("a batch that does not fit is advised to come in parts, with the code that sums them") {
   const Finished outcome =
-      run_stepcast({"advise", STEPCAST_SOURCE_DIR "/examples/memory-bound.yaml", "--set",
-                    "batch=32768", "--set", "gpu.memory=400MiB"});
+      run_stepcast({"advise", memory_bound, "--set", "batch=32768", "--set", "gpu.memory=400MiB"});
   CHECK_THAT(outcome.out, ContainsSubstring("--set accumulate=") &&
                               ContainsSubstring("optimizer.zero_grad()") &&
                               !ContainsSubstring("Multiply the DataLoader's batch_size by 1."));
