@@ -6,6 +6,7 @@
 
 #include "gui/look/widgets.hpp"
 #include "gui/panels/panels.hpp"
+#include "model/text/counted.hpp"
 #include "model/text/quantity_text.hpp"
 #include "report/wording.hpp"
 #include "sim/session/saving.hpp"

@@ -29,6 +29,7 @@ class Planner : public Answer<PlanQuestion, LayoutSearch> {
   std::vector<const PlannedLayout*> sorted() const;
 
   std::int64_t global_batch = 0;  // in sequences; until it is set, the step's own
+  std::string typing_problem;
 
  private:
   PlanColumn column_ = PlanColumn::step;

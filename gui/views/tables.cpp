@@ -7,7 +7,10 @@
 #include "gui/views/parts.hpp"
 #include "gui/views/plot.hpp"
 #include "gui/views/text_table.hpp"
+#include "model/text/counted.hpp"
+#include "model/text/document.hpp"
 #include "model/text/quantity_text.hpp"
+#include "model/text/words.hpp"
 #include "report/forecast_text.hpp"
 #include "report/layout_text.hpp"
 #include "report/wording.hpp"
@@ -44,12 +47,20 @@ void draw_plan_controls(const Session& session, Planner& planner, float width) {
   planner.follow(session);
   const float own_width = std::min(width, px(160));
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + width - own_width);
-  double sequences = real(planner.global_batch);
-  if (const auto typed =
-          entry_field("Global batch", fmt::format("{} sequences", sequences), own_width))
-    sequences = std::clamp(std::strtod(typed->c_str(), nullptr), 0.0, 1e9);
+  const std::optional<std::string> typed =
+      entry_field("Global batch", fmt::format("{} sequences", planner.global_batch), own_width);
   hint("The global batch: what a step trains on, over all GPUs.");
-  planner.global_batch = std::llround(sequences);
+  if (!typed) return;
+  try {
+    const Node count{.kind = Node::Kind::scalar,
+                     .key = "it",
+                     .text = std::string(trimmed(typed->substr(0, typed->find("seq")))),
+                     .at = {"Global batch"}};
+    planner.global_batch = count.count(1, 1'000'000'000);
+    planner.typing_problem.clear();
+  } catch (const InputError& error) {
+    planner.typing_problem = error.what();
+  }
 }
 
 void draw_plan_table(Session& session, Planner& planner) {
@@ -59,6 +70,10 @@ void draw_plan_table(Session& session, Planner& planner) {
     return;
   }
   planner.follow(session);
+  if (!planner.typing_problem.empty()) {
+    explain_empty_view("This is no global batch", planner.typing_problem);
+    return;
+  }
   if (!planner.is_current()) {
     explain_empty_view(fmt::format("Forecasting layouts: {:.0f}%", 100 * planner.progress()),
                        "Leaving this view cancels it.");

@@ -121,6 +121,11 @@ TEST_CASE_METHOD(TemporaryFolder, "the plan sorts, and a row opens as the step t
   robot.click(to_text(layouts.front()->step.median));
   CHECK(to_text(step_of(session)) == to_text(layouts.front()->step.median));
   CHECK(views.planner.is_current());
+
+  enter(robot, "Global batch", "4k2");
+  CHECK(robot.sees("This is no global batch"));
+  enter(robot, "Global batch", "4 sequences");
+  CHECK(views.planner.global_batch == 4);
 }
 
 TEST_CASE("a recording shows its code above its kernels, its modules and its tensors") {
