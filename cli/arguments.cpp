@@ -5,8 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "model/workload/throughput.hpp"
-#include "sim/session/change_words.hpp"
+#include "cli/flag_texts.hpp"
+#include "model/ranges.hpp"
+#include "model/text/suggest.hpp"
 
 namespace stepcast {
 namespace {
@@ -14,54 +15,11 @@ namespace {
 constexpr const char* every_change =
     "batch=2x, precision=tf32|bf16|fp16|fp8, pad, channels-last, fused-attention, fused-loss, "
     "fused-optimizer, multi-tensor, fuse, recompute, recompute=false, no-sync, pinned, "
-    "copy-stream, "
-    "prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x, no-straggler";
+    "copy-stream, prepare=overlap, prepare=2x, graph, host=2x, kernel:PATTERN=2x, no-straggler";
 constexpr const char* workload_changes = "any of predict's that is a workload's option";
 constexpr const char* any_input =
     "A recording, a config.json, a trace or a folder of ranks' traces, a workload, a capture or a "
     "scenario";
-
-// The flags whose values have a syntax of their own, as they were typed.
-struct FlagTexts {
-  std::vector<std::string> settings;
-  std::vector<std::string> what_ifs;
-  std::vector<std::string> axes;
-  std::vector<std::string> prices;
-  std::optional<std::string> measured_step;
-  std::string duration;
-  std::string max_error;
-  std::string fail_above;
-  std::string tokens;
-  std::string gpus;
-};
-
-constexpr const char* usual_duration(Verb verb) { return verb == Verb::validate ? "0.4s" : "1s"; }
-
-// Throws an InputError where they make no sense together. It reads no file.
-void read_flag_values(const FlagTexts& texts, Arguments& arguments) {
-  arguments.choices.overrides.settings = mapped(texts.settings, parse_setting);
-  if (!texts.gpus.empty())
-    arguments.choices.overrides.settings.push_back({"cluster.gpus", texts.gpus});
-  if (arguments.verb == Verb::ops || arguments.verb == Verb::calibrate ||
-      arguments.verb == Verb::record)
-    arguments.choices.overrides.refuse_workload_settings(
-        "this command has no workload; set a parameter such as gpu.sms=66");
-  arguments.choices.changes = parse_changes(texts.what_ifs);
-  arguments.axes = parse_axes(texts.axes);
-  arguments.prices = parse_prices(texts.prices);
-  if (const std::optional<std::string>& text = texts.measured_step)
-    arguments.trace.measured_step = parse_measured_step(*text, {"--measured-step " + *text});
-
-  const std::string duration =
-      texts.duration.empty() ? usual_duration(arguments.verb) : texts.duration;
-  arguments.duration = parse_quantity<Seconds>(duration, "the duration", {"--duration"});
-  if (!texts.tokens.empty())
-    arguments.tokens = parse_tokens(texts.tokens, {"--tokens " + texts.tokens});
-  if (!texts.fail_above.empty())
-    arguments.fail_above = parse_quantity<Share>(texts.fail_above, "the change", {"--fail-above"});
-  if (!texts.max_error.empty())
-    arguments.max_error = parse_quantity<Share>(texts.max_error, "the error", {"--max-error"});
-}
 
 class Parser {
  public:
@@ -407,7 +365,7 @@ class Parser {
     add(command, "--against", arguments_.against, "FILE",
         "Lay a capture or a later trace over them");
     add(command, "--view", gui.view, "VIEW",
-        "Show kernels, roofline, versus, sweep, blocks, memory or cluster");
+        "Show kernels, roofline, versus, sweep, blocks, memory, cluster, modules or plan");
     add(command, "--select", gui.select, "PATTERN", "Select the longest kernel that matches");
     auto* lesson = add(command, "--lesson", gui.lesson, "NAME|FILE", "Open a lesson");
     add(command, "--lesson-step", gui.lesson_step, "N", "Open it at this step, answered")

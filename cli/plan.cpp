@@ -55,23 +55,20 @@ Json json_of(const LayoutSearch& search, const Arguments& arguments) {
   return json;
 }
 
-std::string layout_of(const PlannedLayout& layout, const Machine& machine) {
-  return layout_text(layout.workload.pytorch.value_or(PyTorchModel{}).parallel, machine.gpus);
-}
-
 Table layouts_table(const LayoutSearch& search, std::size_t rows, const Arguments& arguments) {
   Table table("rllrrrrrr");
-  table.add({"", "Layout", "micro-batches", "step", "tokens/s", "MFU", "reserved",
-             arguments.tokens ? "days" : "", arguments.price ? "cost" : ""});
+  const auto add = [&](std::string rank, std::vector<std::string> row, std::string days,
+                       std::string cost) {
+    row.insert(row.begin(), std::move(rank));
+    row.insert(row.end(), {std::move(days), std::move(cost)});
+    table.add(std::move(row));
+  };
+  add("", layout_headings(), arguments.tokens ? "days" : "", arguments.price ? "cost" : "");
   for (std::size_t i = 0; i < rows; ++i) {
-    const PlannedLayout& layout = search.layouts[i];
-    const std::optional<RunBudget> budget = budget_for(layout, arguments);
-    table.add({std::to_string(i + 1), layout_of(layout, search.machine),
-               batches_text(layout.workload), to_text(layout.step.median),
-               grouped(std::llround(layout.throughput.tokens_per_second)),
-               to_text(layout.throughput.mfu()), to_text(layout.memory.reserved),
-               budget ? fmt::format("{:.1f}", budget->days) : "",
-               budget && budget->cost ? grouped(std::llround(*budget->cost)) : ""});
+    const std::optional<RunBudget> budget = budget_for(search.layouts[i], arguments);
+    add(std::to_string(i + 1), layout_row(search.layouts[i], search.machine.gpus),
+        budget ? fmt::format("{:.1f}", budget->days) : "",
+        budget && budget->cost ? grouped(std::llround(*budget->cost)) : "");
   }
   return table;
 }
@@ -89,12 +86,13 @@ std::vector<std::string> plan_findings(const LayoutSearch& search, const Argumen
     return {fmt::format(
         "No layout fits. The smallest, {}, reserves {} of each GPU, and CUDA leaves {}. Use more "
         "GPUs, larger ones or shorter sequences.",
-        layout_of(best, search.machine), to_text(best.memory.reserved),
+        layout_name(best, search.machine.gpus), to_text(best.memory.reserved),
         to_text(usable_memory(search.machine.gpu)))};
   }
-  std::vector findings{fmt::format("The fastest that fits is {}.", layout_of(best, search.machine)),
-                       fmt::format("A step takes {}, which is {}.", likely_step(best.step),
-                                   describe(best.throughput))};
+  std::vector findings{
+      fmt::format("The fastest that fits is {}.", layout_name(best, search.machine.gpus)),
+      fmt::format("A step takes {}, which is {}.", likely_step(best.step),
+                  describe(best.throughput))};
   if (const std::optional<RunBudget> budget = budget_for(best, arguments))
     findings.push_back(describe(*budget));
   append(findings,

@@ -15,6 +15,8 @@ struct KernelFacts : CommandTime {
   std::string own_name;      // the kernel's, where it was recorded; it can be very long
   std::string source;        // the line of Python that launched it, where it was recorded
   std::string module;        // likewise
+
+  bool has_place_in_code() const { return !module.empty() || !source.empty(); }
 };
 
 // A timeline's GPU work, in the order in which it first runs.

@@ -37,11 +37,29 @@ std::int64_t global_batch_of(const Workload& workload, const Machine& machine) {
   return workload.batch * workload.accumulate * workload.replicas_on(machine.gpus);
 }
 
-}  // namespace
-
+// Such as "4 of 2, selective": micro-batches, their size, and recomputation.
 std::string batches_text(const Workload& workload) {
   return fmt::format("{} of {}{}", workload.accumulate, workload.batch,
                      word_for(recompute_of(workload), {"", ", selective", ", recomputed"}));
+}
+
+}  // namespace
+
+std::string layout_name(const PlannedLayout& layout, int gpus) {
+  return layout_text(model_of(layout).parallel, gpus);
+}
+
+std::vector<std::string> layout_headings() {
+  return {"Layout", "micro-batches", "step", "tokens/s", "MFU", "reserved"};
+}
+
+std::vector<std::string> layout_row(const PlannedLayout& layout, int gpus) {
+  return {layout_name(layout, gpus) + (layout.fits ? "" : ": does not fit"),
+          batches_text(layout.workload),
+          to_text(layout.step.median),
+          grouped(std::llround(layout.throughput.tokens_per_second)),
+          to_text(layout.throughput.mfu()),
+          to_text(layout.memory.reserved)};
 }
 
 std::string why_best_wins(const LayoutSearch& search) {

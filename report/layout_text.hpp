@@ -6,8 +6,12 @@
 
 namespace stepcast {
 
-// Such as "4 × 2, selective": micro-batches, their size, and recomputation.
-std::string batches_text(const Workload& workload);
+// Such as "tensor 8 × pipeline 4 × data 2, zero1".
+std::string layout_name(const PlannedLayout& layout, int gpus);
+
+// A table of layouts.
+std::vector<std::string> layout_headings();
+std::vector<std::string> layout_row(const PlannedLayout& layout, int gpus);
 
 // How the first differs from the best that splits the model in another way, or else from the next.
 std::string why_best_wins(const LayoutSearch& search);

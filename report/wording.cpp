@@ -34,8 +34,11 @@ std::string verdict(const Breakdown& breakdown) {
             "waits for copies to start", "passes from one short kernel to the next",
             "waits for other CPU work", "waits for another GPU",
             "waits for the pipeline's other stages", "waits for something that was not recorded");
+  // Copies may be the largest single part, and yet do not say why the CPU is the bound.
   const auto ranked = breakdown.parts.ranked();
-  const Part largest = ranked[ranked[0] == Part::kernels ? 1 : 0];
+  const Part largest = *std::ranges::find_if(ranked, [&](Part part) {
+    return part != Part::kernels && (part != Part::copies || breakdown.bound != Bound::cpu);
+  });
   const bool waits_for_cpus = largest == Part::communication && breakdown.bound == Bound::cpu;
   return fmt::format("{} for {} of the step the GPU {}.", bound,
                      percent(breakdown.parts[largest] / breakdown.step),

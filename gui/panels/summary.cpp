@@ -72,10 +72,7 @@ void judge_kernels(const Pairing& pairing, Metric& metric) {
 Metric throughput_metric(const Session& session, const Run& baseline) {
   const auto work = work_in_step(session.forecast(), session.choices().changes);
   const auto work_before = work_in_step(*baseline.forecast, session.baseline_choices().changes);
-  WorkUnit unit = WorkUnit::steps;
-  for (const WorkUnit finer : {WorkUnit::samples, WorkUnit::tokens}) {
-    if (work[finer] > 0 && work_before[finer] > 0) unit = finer;
-  }
+  const WorkUnit unit = finest_unit(std::array{work, work_before});
   const Seconds step = session.forecast_run().step.median * (work_before[unit] / work[unit]);
   const Seconds before = baseline.step.median;
   Metric metric{.label = "Throughput",

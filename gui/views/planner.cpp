@@ -2,6 +2,7 @@
 
 #include "model/ranges.hpp"
 #include "report/cluster_text.hpp"
+#include "report/layout_text.hpp"
 #include "sim/session/sweep.hpp"
 
 namespace stepcast {
@@ -55,10 +56,6 @@ Choices with_layout(Choices choices, const PlannedLayout& layout) {
   choices = without_layout(std::move(choices));
   for (const Setting& setting : layout.settings) choices.set(setting.key, setting.value);
   return choices;
-}
-
-std::string layout_name(const PlannedLayout& layout, int gpus) {
-  return layout_text(layout.workload.pytorch.value_or(PyTorchModel{}).parallel, gpus);
 }
 
 }  // namespace stepcast

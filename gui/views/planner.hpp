@@ -37,6 +37,5 @@ class Planner : public Answer<PlanQuestion, LayoutSearch> {
 };
 
 Choices with_layout(Choices choices, const PlannedLayout& layout);
-std::string layout_name(const PlannedLayout& layout, int gpus);
 
 }  // namespace stepcast

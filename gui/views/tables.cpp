@@ -84,15 +84,11 @@ void draw_plan_table(Session& session, Planner& planner) {
     return;
   }
   const std::vector<const PlannedLayout*> layouts = planner.sorted();
-  TextRows rows{{"Layout", "micro-batches", "step", "tokens/s", "MFU", "reserved"}};
+  TextRows rows{layout_headings()};
   std::optional<std::size_t> open;
   for (const PlannedLayout* layout : layouts) {
     if (with_layout(session.choices(), *layout) == session.latest_choices()) open = rows.size();
-    rows.push_back({layout_name(*layout, session.forecast().machine.gpus) +
-                        (layout->fits ? "" : ": does not fit"),
-                    batches_text(layout->workload), to_text(layout->step.median),
-                    grouped(std::llround(layout->throughput.tokens_per_second)),
-                    to_text(layout->throughput.mfu()), to_text(layout->memory.reserved)});
+    rows.push_back(layout_row(*layout, session.forecast().machine.gpus));
   }
   if (const std::optional<TextCell> cell = draw_text_table(rows, "llrrrr", open)) {
     cell->row == 0 ? planner.sort_by(static_cast<PlanColumn>(cell->column))

@@ -24,13 +24,10 @@ void draw_controls(Session& session, ViewsState& state, float width) {
 
 bool has_anything_to_show(View view, const Session& session) {
   const Run& run = session.forecast_run();
-  const auto has_place = [](const KernelFacts& kernel) {
-    return !kernel.module.empty() || !kernel.source.empty();
-  };
   switch (view) {
     case View::blocks: return !run.is_of_trace;
     case View::cluster: return run.machine.gpus > 1;
-    case View::modules: return std::ranges::any_of(run.kernels | std::views::take(100), has_place);
+    case View::modules: return std::ranges::any_of(run.kernels, &KernelFacts::has_place_in_code);
     case View::plan: return can_be_planned(session);
     default: return true;
   }

@@ -42,16 +42,15 @@ namespace {
 bool suits(const Remedy& remedy, const Forecast& job) {
   const std::optional<Workload>& workload = job.workload;
   if (!job.trains && remedy.inference_code.empty()) return false;
+  if (remedy.needs_transformer && workload && !workload->has_tokens()) return false;
   switch (remedy.change) {
-    case Change::fused_attention:
-    case Change::recompute: return !workload || workload->has_tokens();
     // For a workload, these two are one option.
     case Change::multi_tensor: return !workload || !workload->pytorch;
     case Change::fused_optimizer:
     case Change::fused_loss:
     case Change::pad:
     case Change::channels_last: return !job.is_of_own_kernels();
-    default: return remedy.word != "precision=fp8" || !workload || workload->has_tokens();
+    default: return true;
   }
 }
 
@@ -162,9 +161,8 @@ bool Combinations::never_applies(const Remedy& remedy) {
   return obstacle && obstacle != Obstacle::out_of_memory;
 }
 
-// Recomputation trades time for memory, so no combination is the faster for it.
 bool Combinations::may_pay(const Remedy& remedy) {
-  return remedy.word != "recompute" && !never_applies(remedy);
+  return remedy.saves_time && !never_applies(remedy);
 }
 
 // Without the members that change nothing, so that combinations share their forecasts. What needs

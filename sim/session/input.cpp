@@ -9,6 +9,7 @@
 #include "model/machine/machine_file.hpp"
 #include "model/machine/presets.hpp"
 #include "model/text/read_file.hpp"
+#include "model/workload/model_config.hpp"
 #include "model/workload/repeats.hpp"
 #include "model/workload/workload_file.hpp"
 #include "sim/import/import.hpp"
@@ -119,6 +120,23 @@ Scenario InputFile::scenario(const Overrides& overrides) const {
   scenario.machine = overridden(saved_ ? saved_->machine : default_machine(), overrides);
   check_layout(scenario.workload, scenario.machine.gpus);
   return scenario;
+}
+
+std::vector<Setting> InputFile::config_keys() const {
+  try {
+    const Node document = parse_document(workload_text_, path_);
+    if (!is_model_config(document)) return {};
+    const Node config = language_part_of(document);
+    const auto read = read_pytorch_config(config, FrameworkName::transformers).keys;
+    std::vector<Setting> keys;
+    for (const Node& node : config.children) {
+      if (node.kind == Node::Kind::scalar && read.contains(node.key))
+        keys.push_back({node.key, node.text});
+    }
+    return keys;
+  } catch (const InputError&) {
+    return {};  // a setting may yet mend it, and else its forecast says what is wrong
+  }
 }
 
 Input open_input(const std::string& path, const Overrides& overrides) {

@@ -44,6 +44,9 @@ class InputFile {
   // Under stepcast's own framework. A workload runs on the default preset, and the others on the
   // machine that they hold.
   Scenario scenario(const Overrides& overrides) const;
+  // Of a model's config: those that its forecast depends on, with their values.
+  std::vector<Setting> config_keys() const;
+
   const std::optional<Capture>& capture() const { return capture_; }
   const std::string& path() const { return path_; }
 

@@ -42,13 +42,11 @@ std::optional<Leader> leader_by(std::span<const SweepRow> rows, const auto& scor
 }  // namespace
 
 WorkUnit common_unit(std::span<const SweepRow> rows) {
-  for (const WorkUnit unit : {WorkUnit::tokens, WorkUnit::samples}) {
-    const auto lacks_it = [&](const SweepRow& row) {
-      return row.has_forecast() && row.work[unit] == 0;
-    };
-    if (std::ranges::none_of(rows, lacks_it)) return unit;
+  std::vector<EnumMap<WorkUnit, double>> works;
+  for (const SweepRow& row : rows) {
+    if (row.has_forecast()) works.push_back(row.work);
   }
-  return WorkUnit::steps;
+  return finest_unit(works);
 }
 
 void compare_rows(std::vector<SweepRow>& rows, bool ranks) {

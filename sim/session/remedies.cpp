@@ -34,14 +34,15 @@ std::span<const Remedy> remedies() {
        "The layer has more weights, so its checkpoints have another shape. A padded vocabulary has "
        "tokens that no text uses."},
       {"recompute=false", "Stop recomputing", Change::recompute, snippets::no_recompute, "",
-       "Every layer's activations are kept for the backward pass."},
+       "Every layer's activations are kept for the backward pass.",
+       /*saves_memory=*/false, /*saves_time=*/true, /*needs_transformer=*/true},
       {"recompute", "Recompute activations", Change::recompute, snippets::recompute, "",
        "Each layer's forward pass runs twice, so its hooks and its running statistics do too.",
-       /*saves_memory=*/true},
+       /*saves_memory=*/true, /*saves_time=*/false, /*needs_transformer=*/true},
       {"fused-attention", "Fuse attention", Change::fused_attention, snippets::fused_attention,
        snippets::fused_attention,
        "The attention weights can no longer be read. Rounding and dropout's random numbers differ.",
-       /*saves_memory=*/true},
+       /*saves_memory=*/true, /*saves_time=*/true, /*needs_transformer=*/true},
       {"fused-loss", "Fuse the head and the loss", Change::fused_loss, snippets::fused_loss, "",
        "The logits can no longer be read, and the head's gradient is rounded once for each chunk.",
        /*saves_memory=*/true},
@@ -62,7 +63,8 @@ std::span<const Remedy> remedies() {
        "65,504: check that the model is still as accurate."},
       {"precision=fp8", "Multiply in fp8", Change::precision, snippets::fp8, "",
        "The linear layers' operands keep 3 bits of mantissa, and their gradients 2: check that the "
-       "loss still falls as it did."},
+       "loss still falls as it did.",
+       /*saves_memory=*/false, /*saves_time=*/true, /*needs_transformer=*/true},
       {"graph", "Replay as a CUDA graph", Change::graph, snippets::graph, snippets::graph_inference,
        "The step's Python no longer runs, so its branches and any numbers in it are fixed, and "
        "nothing in it may wait for the GPU. Batches of another shape run without the graph."},

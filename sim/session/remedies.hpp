@@ -17,6 +17,8 @@ struct Remedy {
   std::string_view inference_code;  // for one that only runs forward
   std::string_view alters;          // what the job then does differently
   bool saves_memory = false;
+  bool saves_time = true;
+  bool needs_transformer = false;  // where the input is a workload
 };
 
 // Those that disturb a job least come first.

@@ -62,6 +62,13 @@ SweepRow forecast_row(const Subject& subject, const Choices& choices, bool advis
 
 }  // namespace
 
+WorkUnit finest_unit(std::span<const EnumMap<WorkUnit, double>> works) {
+  for (const WorkUnit unit : {WorkUnit::tokens, WorkUnit::samples}) {
+    if (std::ranges::all_of(works, [&](const auto& work) { return work[unit] > 0; })) return unit;
+  }
+  return WorkUnit::steps;
+}
+
 EnumMap<WorkUnit, double> work_in_step(const Forecast& forecast, const Changes& changes) {
   EnumMap<WorkUnit, double> work;
   work[WorkUnit::steps] = 1;

@@ -18,6 +18,9 @@ enum class WorkUnit { tokens, samples, steps };
 // of that many recorded ones.
 EnumMap<WorkUnit, double> work_in_step(const Forecast& forecast, const Changes& changes);
 
+// The finest in which all of them are counted.
+WorkUnit finest_unit(std::span<const EnumMap<WorkUnit, double>> works);
+
 // A number that follows from a step's time, and the ends of its likely range.
 struct Estimate {
   double median{};

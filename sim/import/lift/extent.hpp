@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <span>
 #include <vector>
 
 #include "sim/import/lift/dependencies.hpp"
 #include "sim/import/steps.hpp"
+#include "sim/ir/program.hpp"
 
 namespace stepcast {
 
@@ -29,6 +31,15 @@ struct Extent {
     bool in_previous_step = false;
   };
   std::map<EventId, StandIn> awaited;
+
+  // A lane that is not among them comes after the last.
+  ThreadId thread_of(LaneId lane) const { return index_in(threads, lane); }
+  StreamId stream_of(LaneId lane) const { return index_in(streams, lane); }
+
+ private:
+  static int index_in(const std::vector<LaneId>& lanes, LaneId lane) {
+    return static_cast<int>(std::ranges::find(lanes, lane) - lanes.begin());
+  }
 };
 
 // Both throw an InputError that names the file if it would have more than `most_lanes`.

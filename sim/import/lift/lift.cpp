@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/import/lift/autograd.hpp"
 #include "sim/import/lift/dataflow.hpp"
 #include "sim/import/lift/host_clock.hpp"
 #include "sim/import/lift/observer.hpp"
@@ -17,42 +18,9 @@
 namespace stepcast {
 namespace {
 
-int index_in(const std::vector<LaneId>& lanes, LaneId lane) {
-  return static_cast<int>(std::ranges::find(lanes, lane) - lanes.begin());
-}
-
 Launch::Kind launch_kind(EventKind kind) {
   if (kind == EventKind::kernel) return Launch::Kind::kernel;
   return kind == EventKind::memset ? Launch::Kind::memset : Launch::Kind::copy;
-}
-
-// By thread, whether it is autograd's. With no operators recorded, any but the first is taken to
-// be.
-std::vector<bool> autograd_threads(const Trace& trace, const Extent& extent) {
-  std::vector<bool> found(extent.threads.size() + 1);
-  bool has_operators = false;
-  for (const Scope& scope : starting_in(trace.scopes, extent.window)) {
-    if (scope.kind != Scope::Kind::op) continue;
-    has_operators = true;
-    if (scope.parent == no_id && is_backward_scope(trace.timeline.names[scope.name]))
-      found[index_in(extent.threads, scope.lane)] = true;
-  }
-  if (!has_operators) found.assign(found.size(), true);
-  found[0] = false;
-  return found;
-}
-
-std::vector<Gradient> gradients_in(const Trace& trace, const Extent& extent) {
-  const NameId name = trace.timeline.names.find("torch::autograd::AccumulateGrad");
-  std::vector<Gradient> gradients;
-  for (const Scope& scope : starting_in(trace.scopes, extent.window)) {
-    if (scope.name != name || scope.operands == no_id || !contains(extent.threads, scope.lane))
-      continue;
-    for (const Tensor& tensor : tensors_of(trace.operands[scope.operands], ""))
-      gradients.push_back(
-          {static_cast<int>(&scope - trace.scopes.data()), real(tensor.elements()), tensor.dtype});
-  }
-  return gradients;
 }
 
 class Lifter {
@@ -117,9 +85,7 @@ class Lifter {
                                       .observed = observed});
   }
 
-  StreamId stream_id(EventId id) const {
-    return index_in(extent_.streams, dependencies_[id].stream);
-  }
+  StreamId stream_id(EventId id) const { return extent_.stream_of(dependencies_[id].stream); }
 
   bool is_input_copy(EventId call) const {
     const auto work = dependencies_.work_of(call);
@@ -215,7 +181,7 @@ class Lifter {
     const std::span<const EventId> work = is_graph ? queued : queued.first(own);
 
     enter_step_at(call.start);
-    const ThreadId thread = index_in(extent_.threads, call.lane);
+    const ThreadId thread = extent_.thread_of(call.lane);
     const ThreadId last_on_stream =
         work.empty() ? no_id : std::exchange(last_on_stream_[stream_id(work.front())], thread);
     const Nanoseconds free = take_turn(thread, call.start, last_on_stream);

@@ -35,19 +35,17 @@ std::string path_of_module(std::string_view name, std::string_view outer) {
   return fmt::to_string(fmt::join(parts, "."));
 }
 
-std::unordered_map<ScopeId, NameId> module_paths(const Trace& trace, Names& names) {
+// Of each scope that counts: path_within(its name, the path of the nearest such scope around it).
+std::unordered_map<ScopeId, NameId> nested_paths(const Trace& trace, Names& names,
+                                                 const auto& counts, const auto& path_within) {
   constexpr std::size_t longest_path = 1000;
-  const std::vector<bool> is_module =
-      names.each([](const std::string& name) { return name.starts_with(module_mark); });
   std::unordered_map<ScopeId, NameId> paths;
-  if (!contains(is_module, true)) return paths;
   std::vector<NameId> around(trace.scopes.size(), no_id);
   for (ScopeId id = 0; const Scope& scope : trace.scopes) {
     NameId& path = around[id] = scope.parent != no_id ? around[scope.parent] : no_id;
-    if (is_module[scope.name]) {
+    if (counts(scope)) {
       const std::string own =
-          path_of_module(std::string_view(names[scope.name]).substr(module_mark.size()),
-                         path != no_id ? std::string_view(names[path]) : "");
+          path_within(names[scope.name], path != no_id ? std::string_view(names[path]) : "");
       if (path == no_id || own.size() <= longest_path) path = names.add(own);
       paths[id] = path;
     }
@@ -56,24 +54,27 @@ std::unordered_map<ScopeId, NameId> module_paths(const Trace& trace, Names& name
   return paths;
 }
 
-// Of each annotation: its name, after those of the annotations around it.
+std::unordered_map<ScopeId, NameId> module_paths(const Trace& trace, Names& names) {
+  const std::vector<bool> is_module =
+      names.each([](const std::string& name) { return name.starts_with(module_mark); });
+  if (!contains(is_module, true)) return {};
+  return nested_paths(
+      trace, names, [&](const Scope& scope) { return is_module[scope.name]; },
+      [](std::string_view name, std::string_view outer) {
+        return path_of_module(name.substr(module_mark.size()), outer);
+      });
+}
+
+// An annotation's name has a line of its own, after those of the annotations around it.
 std::unordered_map<ScopeId, NameId> annotation_paths(const Trace& trace, Names& names) {
-  constexpr std::size_t longest_path = 1000;
-  std::unordered_map<ScopeId, NameId> paths;
-  std::vector<NameId> around(trace.scopes.size(), no_id);
-  for (ScopeId id = 0; const Scope& scope : trace.scopes) {
-    NameId& path = around[id] = scope.parent != no_id ? around[scope.parent] : no_id;
-    if (scope.kind == Scope::Kind::annotation && !names[scope.name].starts_with(module_mark)) {
-      if (path == no_id) {
-        path = scope.name;
-      } else if (names[path].size() <= longest_path) {
-        path = names.add(fmt::format("{}\n{}", names[path], names[scope.name]));
-      }
-      paths[id] = path;
-    }
-    ++id;
-  }
-  return paths;
+  return nested_paths(
+      trace, names,
+      [&](const Scope& scope) {
+        return scope.kind == Scope::Kind::annotation && !names[scope.name].starts_with(module_mark);
+      },
+      [](std::string_view name, std::string_view outer) {
+        return fmt::format("{}{}{}", outer, outer.empty() ? "" : "\n", name);
+      });
 }
 
 // Operators share a number until one of them makes a node. Reentrant checkpointing makes nodes
