@@ -13,7 +13,7 @@ from torch._ops import OpOverload
 from stepcast_recorder.signature import Signature, signature_of
 from stepcast_recorder.values import Values, is_small, tensors_in
 
-# PyTorch has this dispatch key, and leaves it unused.
+# PyTorch has this dispatch key, and needs it for nothing else.
 KEY = torch._C._parse_dispatch_key("Fake")
 assert KEY is not None
 ONLY_KEY = torch._C.DispatchKeySet(KEY)

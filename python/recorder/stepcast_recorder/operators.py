@@ -6,10 +6,12 @@ change what autograd does, and what the profiler records.
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -45,6 +47,16 @@ def operator_named(name: str) -> OpOverload:
     return op
 
 
+def free_key() -> None:
+    """From 2.16 on, the key serves PyTorch's fake tensors in C++. Its Python ones do as well."""
+    os.environ["CPP_FAKETENSOR"] = "0"
+    library = ctypes.CDLL(str(Path(torch.__file__).parent / "lib/libtorch_cpu.so"))
+    dispatcher = library._ZN3c1010Dispatcher13realSingletonEv
+    dispatcher.restype = ctypes.c_void_p
+    deregister_fallback = library._ZN3c1010Dispatcher19deregisterFallback_ENS_11DispatchKeyE
+    deregister_fallback(ctypes.c_void_p(dispatcher()), int(KEY))
+
+
 class Depth(threading.local):
     count = 0
 
@@ -59,6 +71,8 @@ class Operators:
         self._depth = Depth()
 
         self._libraries = {name: torch.library.Library(name, "IMPL") for name in ("_", *WATCHED)}
+        if torch._C._dispatch_has_backend_fallback(KEY):
+            free_key()
         self._libraries["_"].fallback(torch.library.fallthrough_kernel, "Fake")
         for name in torch._C._dispatch_get_all_op_names():
             is_composite = torch._C._dispatch_has_kernel_for_dispatch_key(name, COMPOSITE)

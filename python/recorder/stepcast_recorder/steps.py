@@ -91,7 +91,7 @@ class Steps:
     def check_first_step(self) -> None:
         if not self.request.keeps_network and not self.has_real_peers():
             network.close()
-        if not torch.cuda.is_initialized():
+        if not any(map(torch.cuda.max_memory_allocated, range(torch.cuda.device_count()))):
             has_gpu = torch.cuda.is_available()
             self.request.report(
                 "it trains on the CPU; move its model and its data to the GPU"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import collections
+import inspect
 import math
 import os
 import re
@@ -103,12 +104,18 @@ def stand_in(card: Card, values: Values) -> None:
             name, source, values
         )
 
+    def for_helpers(module: Any) -> None:
+        module.set_driver_to_gpu = lambda: None  # it would load a real one
+
     def for_padding(module: Any) -> None:
         def should_pad(_: object, a: Tensor, b: Tensor, *__: object, **___: object) -> bool:
             """Inductor would time both ways. On an H100 it pads k and n, and not m alone."""
-            m, k, n = module.realize_symbols((*a.shape[-2:], b.shape[-1]))
+            sizes = (*a.shape[-2:], b.shape[-1])
+            m, k, n = (size if isinstance(size, int) else size.node.hint for size in sizes)
             pack = module.get_alignment_size(a)
-            return bool(k % pack or n % pack) and module.is_mm_compute_bound(m, k, n, a.dtype)
+            is_bound = module.is_mm_compute_bound
+            arguments = (m, k, n, a.dtype, a.device)[: len(inspect.signature(is_bound).parameters)]
+            return bool(k % pack or n % pack) and is_bound(*arguments)
 
         module._should_pad = should_pad
 
@@ -124,4 +131,5 @@ def stand_in(card: Card, values: Values) -> None:
 
     after_import("torch._inductor.async_compile", for_inductor)
     after_import("torch._inductor.fx_passes.pad_mm", for_padding)
+    after_import("torch._inductor.runtime.triton_helpers", for_helpers)
     after_import("triton", for_triton)
