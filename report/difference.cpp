@@ -17,9 +17,16 @@ double syncs_in(const Program& program) {
   });
 }
 
-// Two dry recordings go through one model, so its errors are the same in both.
+// Two dry recordings go through one model, so its errors are the same in both. Only the script's
+// own work on the CPU is timed as they are made, and a busy machine can double that.
 Seconds noise_between(const Report& before, const Report& after) {
-  if (!before.recorded_steps && !after.recorded_steps) return {};
+  if (!before.recorded_steps && !after.recorded_steps) {
+    const auto timed = [](const Report& report) {
+      const auto parts = report.breakdown.value_or(Breakdown{}).parts;
+      return parts[Part::prepare] + parts[Part::cpu_work];
+    };
+    return std::max(timed(before), timed(after)) / 2;
+  }
   const auto doubt_of = [](const Report& report) {
     return (report.step.high - report.step.low).value / 2;
   };

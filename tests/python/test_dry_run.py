@@ -220,6 +220,26 @@ def test_the_scripts_own_work_counts_if_every_step_has_it(script):
     assert script.predict()["step_us"] > 50_000
 
 
+def test_diff_takes_a_small_change_in_the_scripts_own_work_for_noise(script):
+    def record(name, seconds):
+        script.recording = script.folder / name
+        script.record(f"""
+            import time
+            net = nn.Linear(8, 8).cuda()
+            optimizer = torch.optim.SGD(net.parameters())
+            for _ in range(8):
+                net(torch.ones(8, device="cuda")).sum().backward()
+                time.sleep({seconds})
+                optimizer.step()
+        """)
+        return script.recording
+
+    before = record("before.json", 0.1)
+    for seconds, status in [(0.12, 0), (0.5, 1)]:
+        after = record(f"{seconds}.json", seconds)
+        assert script.stepcast("diff", before, after, "--fail-above=2%").returncode == status
+
+
 @pytest.mark.parametrize(
     ("code", "line"),
     [

@@ -21,6 +21,19 @@ def refuse_graphs(*_: object, **__: object) -> None:
     )
 
 
+def mark_returns_from_backward() -> None:
+    """On a busy machine a thread is slow to wake, which must not pass for the script's own work."""
+    autograd: Any = torch.autograd
+    run_backward = autograd._engine_run_backward
+
+    def run_and_mark(*args: Any, **kwargs: Any) -> Any:
+        gradients = run_backward(*args, **kwargs)
+        with torch.profiler.record_function("backward has returned"):
+            return gradients
+
+    autograd._engine_run_backward = run_and_mark
+
+
 class DryRun:
     timed_steps = 0
     activities = (torch.profiler.ProfilerActivity.CPU,)
@@ -33,6 +46,7 @@ class DryRun:
         self.values = Values(on_guess=(lambda: None) if request.keeps_network else network.close)
         self.operators = Operators(self.values)
         loaders.unwatch(self.operators)
+        mark_returns_from_backward()
         collectives.be_first_of(request.gpus)
         triton_kernels.stand_in(card, self.values)
         cuda: Any = torch.cuda

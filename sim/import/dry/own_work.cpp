@@ -2,6 +2,7 @@
 
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "model/pytorch/constants.hpp"
 #include "sim/import/names.hpp"
@@ -45,11 +46,13 @@ std::vector<HostEdge> edges_in_order(const Trace& trace) {
 
 // A DataLoader's time counts as it was recorded, unless it has workers, which are taken to keep up.
 // So does a long stretch outside PyTorch, if every step has it: one alone is the machine's hiccup.
+// So is one that leads from one thread to another.
 std::vector<HostEdge> host_edges(const Trace& trace) {
   const std::vector<Range> ranges = trace.timeline.names.each(range_named);
   std::vector<HostEdge> edges = edges_in_order(trace);
   std::map<NameId, std::vector<HostEdge*>> long_stretches;  // by the name of what follows
   EnumMap<Range, int> open;
+  LaneId last_lane = no_id;
   for (std::size_t i = 0; i < edges.size(); ++i) {
     HostEdge& edge = edges[i];
     const Seconds gap = to_seconds(edge.time - edges[i > 0 ? i - 1 : 0].time);
@@ -58,7 +61,8 @@ std::vector<HostEdge> host_edges(const Trace& trace) {
 
     const Scope& scope = trace.scopes[edge.id];
     const Range range = scope.kind == Scope::Kind::op ? Range::in_pytorch : ranges[scope.name];
-    if (gap >= least_own_work && sum_of(open.values) == open[Range::other]) {
+    const bool is_hand_over = scope.lane != std::exchange(last_lane, scope.lane);
+    if (gap >= least_own_work && !is_hand_over && sum_of(open.values) == open[Range::other]) {
       edge.own_work = gap;
       long_stretches[scope.kind == Scope::Kind::step ? no_id : scope.name].push_back(&edge);
     }

@@ -99,8 +99,9 @@ std::string profiler_note(const TracedSteps& steps, std::optional<Seconds> measu
 std::vector<std::string> notes_on_dry_run(const Trace& trace) {
   const RecorderFacts facts = trace.recorder.value_or(RecorderFacts{});
   std::vector<std::string> notes{
-      "It was recorded with no GPU, so every time is the model's. The CPU's time is for the host "
-      "above; --host chooses another."};
+      "It was recorded with no GPU, so its times are the model's, but for the script's own work, "
+      "such as "
+      "loading data. PyTorch's time on the CPU is for the host above; --host chooses another."};
   if (facts.unknown_kernels.value >= 0.005) {
     notes.push_back(fmt::format(
         "{} of the kernel time is of kernels that the model does not know, and costs by their "
@@ -108,9 +109,9 @@ std::vector<std::string> notes_on_dry_run(const Trace& trace) {
         to_text(facts.unknown_kernels)));
   }
   for (const GuessedValue& guess : facts.guesses) {
-    notes.push_back(fmt::format("Guessed {} for what {} reads from the GPU ({}).", guess.value,
-                                guess.source.empty() ? "PyTorch" : guess.source,
-                                counted(guess.reads, "time")));
+    notes.push_back(fmt::format(
+        "Guessed {} for a value from the GPU, which is read at {} ({}).", guess.value,
+        guess.source.empty() ? "a line of PyTorch" : guess.source, counted(guess.reads, "time")));
   }
   const auto has_name = [&](const auto& is_it) {
     return contains(trace.timeline.names.each(is_it), true);
