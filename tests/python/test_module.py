@@ -1,3 +1,7 @@
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +23,15 @@ def test_a_report_is_the_commands_json(script):
     assert "ms a step on the H200" in repr(report)
     with pytest.raises(AttributeError, match="no cost; it has .*days"):
         _ = report.cost
+
+
+def test_the_command_ends_quietly_if_its_reader_has_gone():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-c", "from stepcast._command import main; main()", "gpus"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
 
 
 def test_bad_input_raises_an_error_that_names_it(tmp_path):
