@@ -37,9 +37,9 @@ std::int64_t global_batch_of(const Workload& workload, const Machine& machine) {
   return workload.batch * workload.accumulate * workload.replicas_on(machine.gpus);
 }
 
-// Such as "4 of 2, selective": micro-batches, their size, and recomputation.
+// Such as "4 of size 2, selective": micro-batches, their size, and recomputation.
 std::string batches_text(const Workload& workload) {
-  return fmt::format("{} of {}{}", workload.accumulate, workload.batch,
+  return fmt::format("{} of size {}{}", workload.accumulate, workload.batch,
                      word_for(recompute_of(workload), {"", ", selective", ", recomputed"}));
 }
 

@@ -164,7 +164,8 @@ std::string describe(const AllocatorPeaks& peaks, const Gpu& gpu) {
   const Bytes usable = usable_memory(gpu);
   const std::string text = fmt::format("Its tensors take up to {}, and PyTorch reserves {}.",
                                        to_text(peaks.allocated), to_text(peaks.reserved));
-  if (peaks.reserved <= usable) return fmt::format("{} That fits in {}.", text, to_text(usable));
+  if (peaks.reserved <= usable)
+    return fmt::format("{} That fits in the {} that CUDA leaves.", text, to_text(usable));
   return fmt::format(
       "{} That is {} more than the {} that CUDA leaves of this GPU, so it would run out of memory, "
       "and the forecast is for a GPU with more.",
