@@ -18,6 +18,12 @@ constexpr int threads_for_row(std::int64_t columns, std::int64_t pack) {
       std::min<std::int64_t>(divide_up(columns, 2 * pack * warp_threads) * warp_threads, 1024));
 }
 
+// For a row that is read twice: up to 16 packs for each thread, so that the rows on all SMs
+// together are about as much as L2 holds.
+constexpr int threads_for_long_row(std::int64_t columns, std::int64_t pack) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads_for_row(columns, 8 * pack))));
+}
+
 // For a sum of a whole tensor. The last block adds up a value from each, so there are no more than
 // the largest SMs hold at once.
 constexpr int summing_blocks_per_sm = 8;

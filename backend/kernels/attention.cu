@@ -6,120 +6,17 @@
 #ifdef __CUDACC__
 
 #include <cmath>
-#include <numbers>
 
+#include "backend/kernels/attention_blocks.cuh"
 #include "backend/kernels/kernels.hpp"
-#include "backend/kernels/mask.cuh"
-#include "backend/kernels/tile_gemms.cuh"
 
 namespace stepcast {
 namespace {
 
-// Exponentials are taken in base two, which is one instruction.
-constexpr float log2_e = std::numbers::log2e_v<float>;
+using namespace attention_blocks;
 
-struct Shape {
-  Mask mask;
-  int heads;
-  int group;
-  int head_size;
-  int tiles;  // of `block_rows` in a sequence
-  int heads_at_once;
-  float scale;
-
-  __device__ std::int64_t statistics_of(int sample, int head) const {
-    return (std::int64_t{sample} * heads + head) * mask.sequence;
-  }
-};
-
-template <class T>
-struct ByToken {
-  T* values;
-  int stride;
-
-  __device__ HeadRows<T> head(const Shape& shape, int sample, int index) const {
-    const int rows = shape.mask.sequence;
-    return {values + std::int64_t{sample} * rows * stride + index * shape.head_size, stride, rows,
-            shape.head_size};
-  }
-};
-
-template <class T>
-struct Qkv {
-  ByToken<T> q;
-  ByToken<T> k;
-  ByToken<T> v;
-};
-
-// A block's rows. Under a causal mask, the last queries and the first keys have most to do. Those
-// start first, over as many heads as L2 holds, so that only short blocks are left at the end.
-struct Task {
-  int sample;
-  int head;
-  int of_block;
-  int of_warp;
-
-  __device__ Task(const Shape& shape, int heads, bool last_first) {
-    const int first = blockIdx.x / (shape.heads_at_once * shape.tiles) * shape.heads_at_once;
-    const int together = min(shape.heads_at_once, gridDim.x / shape.tiles - first);
-    const int place = blockIdx.x - first * shape.tiles;
-    const int rank = place / together;
-    sample = (first + place % together) / heads;
-    head = (first + place % together) % heads;
-    of_block = (last_first ? shape.tiles - 1 - rank : rank) * block_rows;
-    // The shuffle tells the compiler that a whole warp has the same value.
-    of_warp = of_block + __shfl_sync(~0U, threadIdx.x / warp_size * warp_rows, 0);
-  }
-};
-
-// Calls visit(first row, stage) for each tile of rows from `first` to `end`, while load(first row,
-// stage) brings in the next.
-template <class Stage>
-__device__ void stream(int first, int end, const auto& load, const auto& visit) {
-  __shared__ Stage stages[2];
-  __syncthreads();  // an earlier call may still be reading
-  load(first, stages[0]);
-  for (int turn = 0; first < end; first += Stage::rows, turn ^= 1) {
-    finish_loading();
-    __syncthreads();
-    if (first + Stage::rows < end) load(first + Stage::rows, stages[turn ^ 1]);
-    visit(first, stages[turn]);
-  }
-}
-
-template <int D>
-struct KeyStage {
-  static constexpr int rows = streamed<D>;
-
-  Tile<D> keys;
-  Tile<D> values;
-};
-
-template <int D>
-__device__ void stream_keys(const Shape& shape, const Task& task, const Qkv<const Bf16>& in,
-                            const auto& visit) {
-  const Mask& mask = shape.mask;
-  const auto keys = in.k.head(shape, task.sample, task.head / shape.group);
-  const auto values = in.v.head(shape, task.sample, task.head / shape.group);
-  stream<KeyStage<D>>(
-      mask.first_key(task.of_block), mask.end_of_keys(task.of_block + block_rows - 1),
-      [&](int key, KeyStage<D>& stage) {
-        stage.keys.start_loading(keys, key);
-        stage.values.start_loading(values, key);
-      },
-      visit);
-}
-
-// Gives -∞ to the keys that a warp's queries do not see.
-template <int Columns>
-__device__ void hide_unseen(Accumulators<Columns>& scores, int query, int key, const Mask& mask) {
-  if (mask.sees_all(query, warp_rows, key, Columns)) return;
-  scores.for_each([&](float& score, int half, int column) {
-    if (!mask.sees(query + lane_row(half), key + column)) score = -INFINITY;
-  });
-}
-
-// Each row keeps its largest score so far, and rescales what it has summed when that rises.
+// Each row keeps its largest score so far, and rescales what it has summed when that rises. A rise
+// of under 2⁸ is let pass, since no sum overflows by it.
 template <int D>
 __global__ void __launch_bounds__(tile_threads, D == short_tiled_head && has_warp_groups ? 4 : 3)
     attention(Shape shape, Qkv<const Bf16> in, ByToken<Bf16> output, float* log_sum_exps) {
@@ -137,18 +34,21 @@ __global__ void __launch_bounds__(tile_threads, D == short_tiled_head && has_war
     hide_unseen(scores, task.of_warp, key, shape.mask);
     float risen[2] = {-INFINITY, -INFINITY};
     scores.for_each([&](float& score, int half, int) { risen[half] = fmaxf(risen[half], score); });
-    float kept[2];
-    for (int half = 0; half < 2; ++half) {
-      risen[half] = fmaxf(largest[half], over_lanes_of_row<Max>(risen[half]) * scale);
-      kept[half] = two_to_the(largest[half] - risen[half]);
-      largest[half] = risen[half];
-      totals[half] *= kept[half];
+    const auto is_far_above = [&](int half) { return risen[half] * scale > largest[half] + 8; };
+    if (__any_sync(~0U, is_far_above(0) || is_far_above(1))) {
+      float kept[2];
+      for (int half = 0; half < 2; ++half) {
+        risen[half] = fmaxf(largest[half], over_lanes_of_row<Max>(risen[half]) * scale);
+        kept[half] = two_to_the(largest[half] - risen[half]);
+        largest[half] = risen[half];
+        totals[half] *= kept[half];
+      }
+      mixed.for_each([&](float& sum, int half, int) { sum *= kept[half]; });
     }
     scores.for_each([&](float& score, int half, int) {
       score = two_to_the(score * scale - largest[half]);
       totals[half] += score;
     });
-    mixed.for_each([&](float& sum, int half, int) { sum *= kept[half]; });
     start_weighted_rows(mixed, scores, stage.values);
     finish(mixed);
   });

@@ -100,14 +100,32 @@ __device__ Fragments<D> load_rows(HeadRows<const Bf16> from, int first) {
   return fragments;
 }
 
+// The four lanes of a row each give one word of four packs, and each get one whole pack.
+__device__ inline uint4 as_own_pack(uint4 words) {
+  const auto exchange = [](unsigned& first, unsigned& second, int distance) {
+    const bool is_later = (threadIdx.x & distance) != 0;
+    const unsigned got = __shfl_xor_sync(~0U, is_later ? first : second, distance);
+    first = is_later ? got : first;
+    second = is_later ? second : got;
+  };
+  exchange(words.x, words.y, 1);
+  exchange(words.z, words.w, 1);
+  exchange(words.x, words.z, 2);
+  exchange(words.y, words.w, 2);
+  return words;
+}
+
 template <int D>
 __device__ void store_rows(HeadRows<Bf16> to, int first, const Accumulators<D>& sums) {
-  const Fragments<D> fragments = rounded(sums);
+  const Fragments<D> all = rounded(sums);
 #pragma unroll
-  for (int i = 0; i < D / 4; ++i) {
+  for (int i = 0; i < D / 16; ++i) {
+    const int pair = i / 2 * 8 + i % 2;
+    const uint4 pack =
+        as_own_pack({all.pair(pair), all.pair(pair + 2), all.pair(pair + 4), all.pair(pair + 6)});
     const int row = first + lane_row(i % 2);
-    const int column = i / 2 * 8 + lane_column();
-    if (to.has(row, column)) *reinterpret_cast<unsigned*>(to.at(row, column)) = fragments.pair(i);
+    const int column = i / 2 * 32 + lane_column() * 4;
+    if (to.has(row, column)) *reinterpret_cast<uint4*>(to.at(row, column)) = pack;
   }
 }
 

@@ -16,43 +16,42 @@ struct Logits {
 
   __device__ std::int64_t start_of(int row) const { return std::int64_t{row} * columns; }
 
+  __device__ float of_label(int row) const { return values[start_of(row) + labels[row]]; }
+
   // Padding reads as the lowest float, so its share of the softmax, and its gradient, are zero.
   template <int N>
-  __device__ Floats<N> pack_at(int row, int column) const {
-    Floats<N> pack = load<N>(values + start_of(row) + column);
+  __device__ Floats<N> without_padding(Floats<N> pack, int column) const {
     if (column + N <= classes) return pack;
     for (int i = 0; i < N; ++i) pack[i] = column + i < classes ? pack[i] : Max::identity;
     return pack;
   }
 
-  // (softmax − one-hot) × scale. From the row's end, which the caches are likeliest to hold.
   template <int N>
-  __device__ void store_gradient(int row, float normaliser, T* dlogits) const {
-    const int label = labels[row];
-    for (int at = columns - (threadIdx.x + 1) * N; at >= 0; at -= blockDim.x * N) {
-      Floats<N> pack = pack_at<N>(row, at);
-      for (int i = 0; i < N; ++i)
-        pack[i] = (__expf(pack[i] - normaliser) - (at + i == label ? 1 : 0)) * scale;
-      store(dlogits + start_of(row) + at, pack);
-    }
+  __device__ Floats<N> pack_at(int row, int column) const {
+    return without_padding(load<N>(values + start_of(row) + column), column);
+  }
+
+  // (softmax − one-hot) × scale.
+  template <int N>
+  __device__ Floats<N> gradient_of(Floats<N> pack, int column, int label, float normaliser) const {
+    for (int i = 0; i < N; ++i) pack[i] = exponential(pack[i] - normaliser) * scale;
+    if (label < column || label >= column + N) return pack;
+    for (int i = 0; i < N; ++i) pack[i] -= column + i == label ? scale : 0;
+    return pack;
   }
 };
 
-// It leaves each row's log-sum-exp for a backward kernel, or else the gradient itself.
-template <class T, int N, bool WithGradient>
+// It leaves each row's log-sum-exp for the backward kernel.
+template <class T, int N>
 __global__ void __launch_bounds__(1024)
-    cross_entropy(Logits<T> logits, float* loss, void* result, Scratch* scratch) {
+    cross_entropy(Logits<T> logits, float* loss, float* log_sum_exps, Scratch* scratch) {
   float sum = 0;
-  for (int index = blockIdx.x; index < logits.rows; index += gridDim.x) {
-    const T* row = logits.values + logits.start_of(index);
-    const float normaliser = log_sum_exp<N>(
-        logits.classes, [&](int at) { return logits.template pack_at<N>(index, at); });
-    if (threadIdx.x == 0) sum += normaliser - static_cast<float>(row[logits.labels[index]]);
-    if constexpr (WithGradient) {
-      logits.template store_gradient<N>(index, normaliser, static_cast<T*>(result));
-    } else if (threadIdx.x == 0) {
-      static_cast<float*>(result)[index] = normaliser;
-    }
+  for (int row = blockIdx.x; row < logits.rows; row += gridDim.x) {
+    const float normaliser =
+        log_sum_exp<N>(logits.classes, [&](int at) { return logits.template pack_at<N>(row, at); });
+    if (threadIdx.x != 0) continue;
+    sum += normaliser - logits.of_label(row);
+    log_sum_exps[row] = normaliser;
   }
   grid_sum(sum, logits.scale, loss, scratch);
 }
@@ -60,7 +59,59 @@ __global__ void __launch_bounds__(1024)
 // One block to a row.
 template <class T, int N>
 __global__ void cross_entropy_backward(Logits<T> logits, const float* log_sum_exps, T* dlogits) {
-  logits.template store_gradient<N>(blockIdx.x, log_sum_exps[blockIdx.x], dlogits);
+  const int row = blockIdx.x;
+  const int label = logits.labels[row];
+  const float normaliser = log_sum_exps[row];
+  // From the row's end, which the caches are likeliest to hold.
+  for (int at = logits.columns - (threadIdx.x + 1) * N; at >= 0; at -= blockDim.x * N) {
+    store(dlogits + logits.start_of(row) + at,
+          logits.gradient_of(logits.template pack_at<N>(row, at), at, label, normaliser));
+  }
+}
+
+// Calls visit(values, column) for this thread's packs of a row, with several loads in flight. The
+// second visit starts from the end, which L2 is likeliest to hold, and lets L2 drop what it reads.
+template <int N, bool IsSecond, class T>
+__device__ void visit_row(const Logits<T>& logits, int row, const auto& visit) {
+  constexpr int in_flight = 4;
+  const int stride = blockDim.x * N;
+  const T* values = logits.values + logits.start_of(row);
+  const auto column_of = [&](int place) { return IsSecond ? logits.columns - N - place : place; };
+  for (int first = threadIdx.x * N; first < logits.columns; first += in_flight * stride) {
+    Pack<T, N> packs[in_flight];
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      if (first + i * stride >= logits.columns) continue;
+      const auto* pack =
+          reinterpret_cast<const Pack<T, N>*>(values + column_of(first + i * stride));
+      packs[i] = IsSecond ? load_last_time(pack) : *pack;
+    }
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      if (first + i * stride >= logits.columns) continue;
+      const int column = column_of(first + i * stride);
+      visit(logits.without_padding(widened(packs[i]), column), column);
+    }
+  }
+}
+
+// Few rows are under way at once, so that L2 holds each until it is read again.
+template <class T, int N>
+__global__ void __launch_bounds__(1024, 1)
+    cross_entropy_and_gradient(Logits<T> logits, float* loss, T* dlogits, Scratch* scratch) {
+  float sum = 0;
+  for (int row = blockIdx.x; row < logits.rows; row += gridDim.x) {
+    const int label = logits.labels[row];
+    LogSumExp running;
+    visit_row<N, false>(logits, row, [&](const Floats<N>& values, int) { running.add(values); });
+    const float normaliser = running.of_block();
+    if (threadIdx.x == 0) sum += normaliser - logits.of_label(row);
+    visit_row<N, true>(logits, row, [&](const Floats<N>& values, int column) {
+      store_past_cache(dlogits + logits.start_of(row) + column,
+                       logits.gradient_of(values, column, label, normaliser));
+    });
+  }
+  grid_sum(sum, logits.scale, loss, scratch);
 }
 
 }  // namespace
@@ -74,16 +125,18 @@ void launch_cross_entropy(const RowWise& work, const KernelCall& call) {
                            call.read<T>(0),
                            call.read<int>(1)};
     const unsigned threads = threads_for_row(work.columns, N);
-    if (work.function == RowWise::Function::cross_entropy_backward) {
+    const int blocks = std::min(logits.rows, Scratch::most_blocks);
+    if (work.function == RowWise::Function::cross_entropy) {
+      cross_entropy<T, N><<<blocks, threads, 0, call.stream>>>(logits, call.write<float>(0),
+                                                               call.write<float>(1), call.scratch);
+    } else if (work.function == RowWise::Function::cross_entropy_backward) {
       cross_entropy_backward<T, N>
           <<<logits.rows, threads, 0, call.stream>>>(logits, call.read<float>(2), call.write<T>(0));
-      return;
+    } else {
+      cross_entropy_and_gradient<T, N>
+          <<<blocks, threads_for_long_row(work.columns, N), 0, call.stream>>>(
+              logits, call.write<float>(0), call.write<T>(1), call.scratch);
     }
-    const auto kernel = work.function == RowWise::Function::cross_entropy
-                            ? cross_entropy<T, N, false>
-                            : cross_entropy<T, N, true>;
-    kernel<<<std::min(logits.rows, Scratch::most_blocks), threads, 0, call.stream>>>(
-        logits, call.write<float>(0), call.writes[1], call.scratch);
   });
 }
 

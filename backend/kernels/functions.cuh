@@ -5,6 +5,7 @@
 namespace stepcast {
 
 constexpr int warp_size = 32;
+constexpr float log2_e = 1.44269504F;
 
 struct Sum {
   static constexpr float identity = 0;
@@ -23,6 +24,26 @@ __device__ float warp_reduce(float value) {
     value = Combine{}(value, __shfl_xor_sync(~0U, value, distance));
   }
   return value;
+}
+
+__device__ inline unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+// exp2f takes three more instructions, to keep results so small that they add nothing to a sum.
+__device__ inline float two_to_the(float exponent) {
+  float power = 0;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+  return power;
+}
+
+__device__ inline float exponential(float x) { return two_to_the(x * log2_e); }
+
+// Without the steps that keep a tiny result either.
+__device__ inline float inverse_of(float x) {
+  float inverse = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+  return inverse;
 }
 
 // Written so that a NaN passes through, as it does in PyTorch.
@@ -47,22 +68,24 @@ struct GeluBackward {
   }
 };
 
-__device__ inline float sigmoid(float x) { return __fdividef(1, 1 + __expf(-x)); }
+__device__ inline float sigmoid(float x) { return inverse_of(1 + exponential(-x)); }
 
 // (1 + tanh(u)) / 2 is sigmoid(2u), which takes one exponential.
 constexpr float gelu_linear = 1.5957691F;
 constexpr float gelu_cubic = 0.044715F * gelu_linear;
 
+__device__ inline float gelu_gate(float x) {
+  return inverse_of(1 + two_to_the(x * (-log2_e * gelu_linear - log2_e * gelu_cubic * (x * x))));
+}
+
 struct GeluTanh {
-  __device__ float operator()(float x) const {
-    return x * sigmoid(x * (gelu_linear + gelu_cubic * x * x));
-  }
+  __device__ float operator()(float x) const { return x * gelu_gate(x); }
 };
 
 struct GeluTanhBackward {
   __device__ float operator()(float dy, float x) const {
-    const float gate = sigmoid(x * (gelu_linear + gelu_cubic * x * x));
-    return dy * gate * (1 + x * (1 - gate) * (gelu_linear + 3 * gelu_cubic * x * x));
+    const float gate = gelu_gate(x);
+    return dy * gate * (1 + (x - x * gate) * (gelu_linear + 3 * gelu_cubic * (x * x)));
   }
 };
 

@@ -35,12 +35,26 @@ __device__ void operator+=(Floats<N>& sums, const Floats<N>& more) {
   for (int i = 0; i < N; ++i) sums[i] += more[i];
 }
 
-template <int N, class T>
-__device__ Floats<N> load(const T* from) {
-  const Pack<T, N> pack = *reinterpret_cast<const Pack<T, N>*>(from);
+template <class T, int N>
+__device__ Floats<N> widened(Pack<T, N> pack) {
   Floats<N> floats;
   for (int i = 0; i < N; ++i) floats[i] = static_cast<float>(pack[i]);
   return floats;
+}
+
+template <int N, class T>
+__device__ Floats<N> load(const T* from) {
+  return widened(*reinterpret_cast<const Pack<T, N>*>(from));
+}
+
+// These lines are the first that the caches give up.
+template <class T, int N>
+__device__ Pack<T, N> load_last_time(const Pack<T, N>* from) {
+  if constexpr (N == full_pack<T>) {
+    return __builtin_bit_cast(Pack<T, N>, __ldcs(reinterpret_cast<const uint4*>(from)));
+  } else {
+    return *from;
+  }
 }
 
 template <class T, int N>
@@ -60,6 +74,15 @@ template <int N, class T>
 __device__ void store_whole(T* to, const Floats<N>& floats) {
   if constexpr (N == full_pack<T>) {
     __stwb(reinterpret_cast<uint4*>(to), __builtin_bit_cast(uint4, narrowed<T>(floats)));
+  } else {
+    store(to, floats);
+  }
+}
+
+template <int N, class T>
+__device__ void store_past_cache(T* to, const Floats<N>& floats) {
+  if constexpr (N == full_pack<T>) {
+    __stcs(reinterpret_cast<uint4*>(to), __builtin_bit_cast(uint4, narrowed<T>(floats)));
   } else {
     store(to, floats);
   }

@@ -30,21 +30,31 @@ __device__ float block_reduce(float value) {
   return block_reduce<Combine>(Floats<1>{value})[0];
 }
 
-// Of a row whose pack at each column is values_at(column). In one pass: each thread rescales its
-// sum whenever it meets a new maximum.
-template <int N>
-__device__ float log_sum_exp(int columns, const auto& values_at) {
+// In one pass: each thread rescales its sum whenever it meets a new maximum.
+struct LogSumExp {
   float largest = Max::identity;
   float sum = 0;
-  for (int at = threadIdx.x * N; at < columns; at += blockDim.x * N) {
-    const Floats<N> values = values_at(at);
+
+  template <int N>
+  __device__ void add(const Floats<N>& values) {
     const float before = largest;
     for (int i = 0; i < N; ++i) largest = fmaxf(largest, values[i]);
-    sum *= __expf(before - largest);
-    for (int i = 0; i < N; ++i) sum += __expf(values[i] - largest);
+    sum *= exponential(before - largest);
+    for (int i = 0; i < N; ++i) sum += exponential(values[i] - largest);
   }
-  const float of_row = block_reduce<Max>(largest);
-  return of_row + logf(block_reduce<Sum>(sum * __expf(largest - of_row)));
+
+  __device__ float of_block() const {
+    const float of_all = block_reduce<Max>(largest);
+    return of_all + logf(block_reduce<Sum>(sum * exponential(largest - of_all)));
+  }
+};
+
+// Of a row whose pack at each column is values_at(column).
+template <int N>
+__device__ float log_sum_exp(int columns, const auto& values_at) {
+  LogSumExp running;
+  for (int at = threadIdx.x * N; at < columns; at += blockDim.x * N) running.add(values_at(at));
+  return running.of_block();
 }
 
 // True in the block that calls this last, which can then read what all the others wrote before

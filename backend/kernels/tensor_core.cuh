@@ -4,20 +4,11 @@
 
 #include <cuda_bf16.h>
 
+#include "backend/kernels/functions.cuh"
+
 namespace stepcast {
 
 using Bf16 = __nv_bfloat16;
-
-__device__ inline unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
-
-// exp2f takes three more instructions, to keep results so small that they add nothing to a sum.
-__device__ inline float two_to_the(float exponent) {
-  float power = 0;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
-  return power;
-}
 
 // Starts to copy 16 bytes into shared memory, or to write zeros there and read nothing.
 __device__ inline void start_copy(const Bf16* to, const Bf16* from, bool exists) {

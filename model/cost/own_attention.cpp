@@ -45,7 +45,7 @@ struct TiledKernel {
 };
 
 using enum TiledSide;
-constexpr TiledKernel forward{queries, 2, {{128, 430}, {160, 370}}, {{168, 500}, {168, 450}}, 28,
+constexpr TiledKernel forward{queries, 2, {{128, 385}, {160, 295}}, {{168, 455}, {168, 375}}, 28,
                               2,       2};
 constexpr TiledKernel backward_queries{
     queries, 3, {{168, 260}, {200, 200}}, {{168, 390}, {240, 290}}, 40, 4, 2};

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "model/cost/formulas.hpp"
+#include "model/launch_shapes.hpp"
 #include "model/ops/elementwise.hpp"
 #include "model/pack.hpp"
 
@@ -57,7 +58,6 @@ RowCode our_code(RowWise::Function function) {
     case RowWise::Function::rmsnorm_backward:
     case RowWise::Function::layernorm_backward: return {250, 33, {330}, {260}};
     case RowWise::Function::cross_entropy_backward: return {48, 18, {120}, {86}};
-    case RowWise::Function::cross_entropy_and_gradient: return {280, 35, {330}, {760}};
     default: return {230, 17, {210}, {670}};
   }
 }
@@ -71,6 +71,11 @@ bool is_norm(const RowWise& work) {
 StreamingKernel row_launch(const RowWise& work, const Op& op, const Gpu& gpu) {
   if (work.function == RowWise::Function::mse || work.function == RowWise::Function::mse_backward) {
     return kernel_of(Elementwise{Elementwise::Function::add, work.rows * work.columns}, op, gpu);
+  }
+  if (work.function == RowWise::Function::cross_entropy_and_gradient) {
+    const std::int64_t pack = pack_for(work.columns, op.dtype);
+    return block_per_row(work.rows, work.columns, threads_for_long_row(work.columns, pack),
+                         real(pack), {280, 14, {330}, {190}, /*registers=*/56});
   }
   if (op.implementation == Implementation::stepcast)
     return our_row_kernel(work.rows, work.columns, pack_for(work.columns, op.dtype),
@@ -111,8 +116,10 @@ StreamingKernel kernel_of(const RowWise& work, const Op& op, const Gpu& gpu) {
   if (const int again = rereads_of(work, op); again > 0) {
     // It reads each row again, once every resident block has read one.
     const double resident = std::min(kernel.blocks, real(resident_blocks(kernel, gpu)) * gpu.sms);
-    const Bytes moved =
-        op.implementation == Implementation::stepcast ? kernel.read : kernel.read + kernel.written;
+    // stepcast's starts again from the row's end, and lets L2 drop what it is done with.
+    const Bytes moved = op.implementation == Implementation::stepcast
+                            ? kernel.read / 2
+                            : kernel.read + kernel.written;
     kernel.wasted =
         kernel.read * (again * missed_after(moved * (resident / real(work.rows)), gpu).value);
   }
