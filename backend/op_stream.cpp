@@ -1,5 +1,7 @@
 #include "backend/op_stream.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "backend/cuda/check.hpp"
@@ -48,7 +50,10 @@ bool has_kernel(const Op& op) {
 
 }  // namespace
 
-OpStream::OpStream(const Device& device) : sms_(device.sms), generated_(device.compute_capability) {
+OpStream::OpStream(const Device& device)
+    : sms_(device.sms),
+      is_hopper_(device.compute_capability == 90),
+      generated_(device.compute_capability) {
   check(cudaMemsetAsync(scratch_.get(), 0, sizeof(Scratch), get()));
 }
 
@@ -75,6 +80,12 @@ std::function<void()> OpStream::bind(const Op& op, std::vector<const void*> read
 
   if (const auto* fused = op.work.get_if<Fused>())
     return generated_.bind(*fused, operands, workspace_.get(), Matmul::workspace_size);
+  if (const auto* fused = op.work.get_if<FusedGemm>()) {
+    if (!is_hopper_ || !has_fused_kernel(*fused, op.dtype))
+      throw UnsupportedOp(fmt::format("no kernel computes {}{}", describe(op),
+                                      is_hopper_ ? "" : ": kernels.epilogues is for Hopper GPUs"));
+    return generated_.bind(*fused, operands, workspace_.get());
+  }
   if (const auto* clip = op.work.get_if<Clip>())
     return bind_to_tensors(*clip, chunks_of(*clip), operands);
   if (has_load_imbalance(op)) {

@@ -36,6 +36,7 @@ class OpStream {
   const Matmul& matmul_for(const Op& op);
 
   int sms_;
+  bool is_hopper_;
   GeneratedKernels generated_;
   OwnedStream stream_ = make_stream();
   Allocation scratch_ = allocate({sizeof(Scratch)}, Memory::device);

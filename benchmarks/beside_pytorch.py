@@ -1,6 +1,6 @@
 """Times a training step of GPT-2 124M and of Llama 3.2 1B, in stepcast and in PyTorch, in one run.
 
-It also holds fp8 against bf16, in speed and in loss. Needs PyTorch with CUDA:
+It also holds fp8 against bf16, in speed and in loss. Needs PyTorch, and a Hopper GPU:
 
     python benchmarks/beside_pytorch.py build/default/bin/stepcast
 """
@@ -24,7 +24,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
 CONFIGS = Path(__file__).parent.parent / "examples/transformers"
-FASTEST = "kernels.fuse=true kernels.graph=true pipeline.pinned=true pipeline.log_loss_every=0"
+FUSED = ["kernels.fuse=true", "kernels.epilogues=true", "kernels.packed_qkv=true"]
+FASTEST = [*FUSED, "kernels.graph=true", "pipeline.pinned=true", "pipeline.log_loss_every=0"]
 JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048)]
 COMPARED_STEPS = 200
 # The data set is small. At the usual rate it is soon learnt by heart, and the losses near zero.
@@ -83,7 +84,7 @@ def step_us(step: Step) -> float:
 
 
 def measured(stepcast: str, config: Path, settings: list[str]) -> Any:
-    flags = [f"--set={each}" for each in (*FASTEST.split(), *settings)]
+    flags = [f"--set={each}" for each in (*FASTEST, *settings)]
     with tempfile.TemporaryDirectory() as folder:
         answer = Stepcast(stepcast, Path(folder)).run("measure", str(config), *flags, "--json")
     return json.loads(answer)
@@ -115,7 +116,7 @@ def compare_attention(ours: Any, config: Path, batch: int, sequence: int) -> Non
 
 def compare_losses(stepcast: str, config: Path, settings: list[str]) -> None:
     def losses(precision: str) -> list[float]:
-        words = [*settings, "kernels.fuse=true", f"precision={precision}"]
+        words = [*settings, *FUSED, f"precision={precision}"]
         command = [f"{stepcast}-training-log", "-", str(COMPARED_STEPS), str(config), *words]
         return [float(line) for line in subprocess.check_output(command).split()]
 

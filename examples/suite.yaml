@@ -60,9 +60,12 @@
     recompute: [recompute=true, kernels.fuse=true]
     accumulate: [batch=4, accumulate=4, clip=1]
     fp8: [precision=fp8, kernels.fuse=true, kernels.graph=true]
+    epilogues: [kernels.fuse=true, kernels.epilogues=true, kernels.graph=true]
     medium: [n_embd=1024, n_head=16, n_layer=24, kernels.fuse=true]
 - workloads: [transformers/qwen3-0.6b.json, transformers/llama-3.2-1b.json]
   variants:
     plain: [batch=2]
     fast: [batch=4, clip=1, kernels.fuse=true, kernels.graph=true]
     fp8: [batch=4, precision=fp8, kernels.fuse=true, kernels.graph=true]
+    epilogues: [batch=4, kernels.fuse=true, kernels.epilogues=true, kernels.packed_qkv=true]
+    epilogues-fp8: [batch=4, precision=fp8, kernels.fuse=true, kernels.epilogues=true]

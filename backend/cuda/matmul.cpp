@@ -49,6 +49,7 @@ CublasOwner<cublasLtMatmulDesc_t> describe_gemm(const Gemm& gemm, DType dtype) {
   set(description, CUBLASLT_MATMUL_DESC_TRANSA, gemm.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N);
   set(description, CUBLASLT_MATMUL_DESC_TRANSB, gemm.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N);
   set(description, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(gemm));
+  if (gemm.has_narrow_sums()) set(description, CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
   return owner;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <stdexcept>
+#include "model/error.hpp"
 
 namespace stepcast {
 
 // This GPU, or this backend, has no kernel for an Op.
-class UnsupportedOp : public std::runtime_error {
+class UnsupportedOp : public UnavailableError {
  public:
-  using runtime_error::runtime_error;
+  using UnavailableError::UnavailableError;
 };
 
 }  // namespace stepcast

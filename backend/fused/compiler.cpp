@@ -52,7 +52,9 @@ void try_to_cache(const std::filesystem::path& file, const std::string& content)
 }  // namespace
 
 Compiler::Compiler(int compute_capability, std::filesystem::path cache)
-    : architecture_(fmt::format("--gpu-architecture=sm_{}", compute_capability)),
+    // Only 90a has Hopper's own Tensor Core instructions.
+    : architecture_(fmt::format("--gpu-architecture=sm_{}{}", compute_capability,
+                                compute_capability == 90 ? "a" : "")),
       cache_folder_(std::move(cache)) {}
 
 std::string Compiler::machine_code(const std::string& source) {
@@ -80,7 +82,8 @@ std::string Compiler::compile(const std::string& source) const {
   check(nvrtcCreateProgram(&program, source.c_str(), "fused.cu", 0, nullptr, nullptr));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
                                                                             nvrtcDestroyProgram);
-  const std::array options{architecture_.c_str(), "--std=c++20"};
+  const std::array options{architecture_.c_str(), "--std=c++20",
+                           "--device-as-default-execution-space"};
   if (nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS) {
     throw std::runtime_error("NVRTC: " +
                              fetch_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog));

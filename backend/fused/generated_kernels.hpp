@@ -7,6 +7,7 @@
 #include "backend/fused/compiler.hpp"
 #include "backend/kernels/kernels.hpp"
 #include "model/ops/fused.hpp"
+#include "model/ops/fused_gemm.hpp"
 
 namespace stepcast {
 
@@ -18,6 +19,7 @@ class GeneratedKernels {
   // Returns what is left to do at each launch. The workspace takes the blocks' shares of sums.
   std::function<void()> bind(const Fused& work, const KernelCall& call, void* workspace,
                              Bytes workspace_size);
+  std::function<void()> bind(const FusedGemm& work, const KernelCall& call, void* workspace);
 
   const Compilation& compilation() const { return compiler_.work_done(); }
 

@@ -10,6 +10,8 @@
 namespace stepcast {
 
 constexpr int held = pack * packs;
+constexpr bool is_epilogue =
+    team == 1;  // of a GEMM, whose panels should stay in L2 before these rows
 
 // A thread's part of one row, in registers.
 struct Values {
@@ -37,10 +39,12 @@ struct Row {
   long long elements;  // of the whole matrix
   long long index = 1LL * blockIdx.x * teams + threadIdx.y;
   int turn = 0;
+  bool is_inside = true;  // in an epilogue, this alone tells
 
   __device__ long long start() const { return index * columns; }
   // The first test is settled while compiling: a block with one row and one team always has it.
   __device__ bool exists() const {
+    if constexpr (is_epilogue) return is_inside;
     return (teams == 1 && !has_sums && index == blockIdx.x) || start() < elements;
   }
   __device__ bool block_has_work() const { return (index - threadIdx.y) * columns < elements; }
@@ -93,14 +97,33 @@ __device__ Pack narrow(const float* values) {
   return stored;
 }
 
+// What moves a whole pack of an epilogue.
+template <int Bytes>
+struct Whole {
+  using Type = uint4;
+};
+template <>
+struct Whole<8> {
+  using Type = uint2;
+};
+
+template <class Stored>
+__device__ Stored load_pack(const T* from) {
+  if constexpr (is_epilogue) {
+    using Words = typename Whole<sizeof(Stored)>::Type;
+    return __builtin_bit_cast(Stored, __ldcs(reinterpret_cast<const Words*>(from)));
+  } else {
+    return *reinterpret_cast<const Stored*>(from);
+  }
+}
+
 // Starts the loads of a row. Nothing waits for them until they are widened.
 __device__ Packs fetch(const Row& row, const T* matrix) {
   Packs stored{};
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
     const int column = column_of(p * pack);
-    if (row.has(column))
-      stored.of[p] = *reinterpret_cast<const Pack*>(matrix + row.start() + column);
+    if (row.has(column)) stored.of[p] = load_pack<Pack>(matrix + row.start() + column);
   }
   return stored;
 }
@@ -124,7 +147,10 @@ __device__ Values load_vector(const T* vector) { return widen(fetch(Row{columns,
 // As one instruction. Left to itself, the compiler often stores a pack word by word.
 template <class Stored>
 __device__ void store_pack(T* to, const Stored& stored) {
-  if constexpr (sizeof stored == 16) {
+  if constexpr (is_epilogue) {
+    using Words = typename Whole<sizeof stored>::Type;
+    __stcs(reinterpret_cast<Words*>(to), __builtin_bit_cast(Words, stored));
+  } else if constexpr (sizeof stored == 16) {
     asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(stored.words[0]),
                  "r"(stored.words[1]), "r"(stored.words[2]), "r"(stored.words[3]));
   } else {

@@ -5,43 +5,15 @@
 
 #include <algorithm>
 
+#include "backend/fused/chain_text.hpp"
 #include "model/fused.hpp"
 #include "model/ops/fused.hpp"
-#include "model/ops/row_wise.hpp"
 
 namespace stepcast {
 namespace {
 
 using enum Operand;
 
-const char* stored_type(Operand operand) {
-  if (operand == matrix || operand == vector) return "T";
-  if (operand == narrow) return "unsigned char";
-  return operand == label ? "int" : "float";
-}
-
-const char* held_type(Operand operand) {
-  if (operand == narrow) return "Narrow";
-  return operand == matrix || operand == vector ? "Values" : stored_type(operand);
-}
-
-// A part's last arguments: a norm's epsilon, or a loss's share and any padding of its logits.
-std::string constants_of(const Fused::Part& part) {
-  using enum RowWise::Function;
-  const auto* work = std::get_if<RowWise>(&part.work);
-  if (work == nullptr) return "";
-  switch (work->function) {
-    case layernorm:
-    case rmsnorm: return fmt::format(", float({})", work->epsilon);
-    case mse:
-    case mse_backward: return fmt::format(", float({})", work->share);
-    case cross_entropy:
-    case cross_entropy_backward: return fmt::format(", float({}), {}", work->share, work->padding);
-    default: return "";
-  }
-}
-
-// Value n is `vn` in registers, and `mn` in memory.
 class Writer {
  public:
   Writer(const Fused& work, DType dtype)
@@ -49,48 +21,36 @@ class Writer {
 
   std::string write() {
     for (int value = 0; value < work_.inputs; ++value) add_input(value);
-    int next_value = work_.inputs;
-    for (const Fused::Part& part : work_.parts) add_part(part, next_value);
-    for (const int value : work_.outputs)
-      parameters_ += fmt::format(", {}* __restrict__ m{}", stored_type(operands_[value]), value);
+    const ChainText chain = chain_text(work_);
+    for (const int value : chain.stored_sums) add_sum(value);
 
     const bool has_sums = layout_.has_sums;
     return fmt::format(
-        R"({constants}{library}
+        R"({library}
 using namespace stepcast;
 
 extern "C" __global__ void __launch_bounds__({threads}, {resident})
-fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
+fused(long long elements, float* shares, unsigned* arrived, {parameters}) {{
   Row row{{elements}};
 {before}  {loop} {{
 {loads}{body}  }}
 {leave}{meet}{finish}}}
 )",
-        fmt::arg("constants", constants()), fmt::arg("library", fused_library),
-        fmt::arg("threads", layout_.threads()), fmt::arg("resident", layout_.resident()),
-        fmt::arg("parameters", parameters_), fmt::arg("before", before_),
+        fmt::arg("library", library_for(layout_, dtype_)), fmt::arg("threads", layout_.threads()),
+        fmt::arg("resident", layout_.resident()),
+        fmt::arg("parameters", fmt::join(chain.parameters, ", ")),
+        fmt::arg("before", before_ + chain.sums),
         fmt::arg("loop", has_sums ? "for (; row.block_has_work(); row = row.next())" : ""),
-        fmt::arg("loads", loads_), fmt::arg("body", body_), fmt::arg("leave", leave_),
+        fmt::arg("loads", loads_), fmt::arg("body", chain.body), fmt::arg("leave", leave_),
         fmt::arg("meet", has_sums ? "  meet_all_blocks(arrived);\n" : ""),
         fmt::arg("finish", finish_));
   }
 
  private:
-  std::string constants() const {
-    const bool is_bf16 = dtype_ == DType::bf16;
-    return fmt::format(
-        "using T = {};\nusing Word = {};\nconstexpr int columns = {}, pack = {}, packs = {}, team "
-        "= {}, teams = {};\nconstexpr bool is_flat = {}, has_sums = {};\n",
-        is_bf16 ? "unsigned short" : "float", is_bf16 && layout_.pack == 1 ? "T" : "unsigned",
-        layout_.columns, layout_.pack, layout_.packs, layout_.team, layout_.teams, layout_.is_flat,
-        layout_.has_sums);
-  }
-
   // A team with many rows starts to load the next, and to bring the one after it into L2, before it
   // works on this one. One block on an SM has no other to hide its waits.
   void add_input(int value) {
     const Operand operand = operands_[value];
-    parameters_ += fmt::format(", const {}* __restrict__ m{}", stored_type(operand), value);
     if (operand == vector) {
       loads_ += fmt::format("    const Values v{0} = load_vector(m{0});\n", value);
       return;
@@ -114,26 +74,6 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
     if (operand == matrix) loads_ += fmt::format("    prefetch(row.next().next(), m{});\n", value);
   }
 
-  void add_part(const Fused::Part& part, int& next_value) {
-    std::vector<int> arguments = part.reads;
-    std::string stores;
-    const Signature signature = signature_of(part.work).value_or(Signature{});
-    for (const Operand operand : signature.writes) {
-      const int value = arguments.emplace_back(next_value++);
-      const bool is_sum = operand == vector || operand == total;
-      (is_sum ? before_ : body_) +=
-          fmt::format("{}{} v{}{{}};\n", is_sum ? "  " : "    ", held_type(operand), value);
-      if (std::ranges::count(work_.outputs, value) == 0) continue;
-      if (operand == matrix) stores += fmt::format("    v{0} = store(row, m{0}, v{0});\n", value);
-      if (operand == narrow) stores += fmt::format("    store(row, m{0}, v{0});\n", value);
-      if (operand == statistic)
-        stores += fmt::format("    store_scalar(row, m{0}, v{0});\n", value);
-      if (is_sum) add_sum(value);
-    }
-    body_ += fmt::format("    {}(row, v{}{});\n{}", function_name(part),
-                         fmt::join(arguments, ", v"), constants_of(part), stores);
-  }
-
   void add_sum(int value) {
     leave_ += fmt::format("  leave_share(shares, {}, v{});\n", sums_, value);
     finish_ += fmt::format("  finish_{}(shares, {}, m{});\n",
@@ -146,15 +86,23 @@ fused(long long elements, float* shares, unsigned* arrived{parameters}) {{
   DType dtype_;
   int sums_ = 0;
   // The kernel's text, in order.
-  std::string parameters_;
   std::string before_;
   std::string loads_;
-  std::string body_;
   std::string leave_;
   std::string finish_;
 };
 
 }  // namespace
+
+std::string library_for(const RowLayout& layout, DType dtype) {
+  const bool is_bf16 = dtype == DType::bf16;
+  return fmt::format(
+      "using T = {};\nusing Word = {};\nconstexpr int columns = {}, pack = {}, packs = {}, team "
+      "= {}, teams = {};\nconstexpr bool is_flat = {}, has_sums = {};\n{}",
+      is_bf16 ? "unsigned short" : "float", is_bf16 && layout.pack == 1 ? "T" : "unsigned",
+      layout.columns, layout.pack, layout.packs, layout.team, layout.teams, layout.is_flat,
+      layout.has_sums, fused_library);
+}
 
 std::string source_of(const Fused& work, DType dtype) { return Writer(work, dtype).write(); }
 

@@ -79,6 +79,15 @@ void launch(const MultiUpdate& work, const KernelCall& call, const TensorTable& 
 // Its table has a tensor and a chunk for each sum.
 void launch(const Clip& work, const KernelCall& call, const TensorTable& table);
 
+// Finishes a sum down columns.
+//   shares[shares, columns] (fp32) -> sums (bf16)
+struct SumOfShares {
+  std::int64_t shares{};
+  std::int64_t columns{};
+};
+
+void launch(const SumOfShares& work, const KernelCall& call);
+
 // Writes values drawn evenly from centre ± spread.
 struct UniformFill {
   std::int64_t elements{};

@@ -14,6 +14,7 @@ namespace {
 
 struct Turns {
   int heads;
+  int turned_heads;
   int sequence;
   int half;         // of a head
   float log2_step;  // from one pair's frequency to the next one's
@@ -41,7 +42,8 @@ __global__ void rotary(Turns turns, const T* __restrict__ x, T* __restrict__ y) 
     const std::int64_t at = row + 2 * pair - within;
     Floats<N> first = load<N>(x + at);
     Floats<N> second = load<N>(x + at + turns.half);
-    for (int i = 0; i < N; ++i) {
+    const bool is_turned = pair < turns.turned_heads * turns.half;
+    for (int i = 0; i < N && is_turned; ++i) {
       const auto [cosine, sine] = turn_of(within / N, i);
       const float before = first[i];
       first[i] = before * cosine - second[i] * sine;
@@ -57,6 +59,7 @@ __global__ void rotary(Turns turns, const T* __restrict__ x, T* __restrict__ y) 
 void launch(const Rotary& work, const KernelCall& call) {
   const Turns turns{
       .heads = static_cast<int>(work.heads),
+      .turned_heads = static_cast<int>(work.heads - work.kept_heads),
       .sequence = static_cast<int>(work.sequence),
       .half = static_cast<int>(work.head_size / 2),
       .log2_step = static_cast<float>(-2 * std::log2(work.base) / real(work.head_size)),
@@ -85,7 +88,8 @@ Matrices compute(const Rotary& work, const Matrices& reads) {
     for (Index i = 0; i < half; ++i) {
       const double angle = real(row % work.sequence) * std::pow(work.base, -real(i) / real(half)) *
                            (work.backward ? -1 : 1);
-      for (Index first = i; first < x.cols(); first += work.head_size) {
+      for (Index first = i; first < (work.heads - work.kept_heads) * work.head_size;
+           first += work.head_size) {
         y(row, first) = x(row, first) * std::cos(angle) - x(row, first + half) * std::sin(angle);
         y(row, first + half) =
             x(row, first) * std::sin(angle) + x(row, first + half) * std::cos(angle);

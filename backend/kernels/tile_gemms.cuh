@@ -27,7 +27,7 @@ template <int D>
 __device__ void start_dot_rows(Accumulators<streamed<D>>& sums, const Fragments<D>& own,
                                const Tile<D>& tile) {
   warp_group::open_batch();
-  const std::uint64_t origin = warp_group::descriptor(tile.at(0, 0));
+  const warp_group::Descriptor origin = warp_group::descriptor(tile.at(0, 0));
 #pragma unroll
   for (int k = 0; k < D / 16; ++k) {
     warp_group::start_gemm<streamed<D>, false>(
@@ -45,7 +45,7 @@ __device__ void start_weighted_rows(Accumulators<D>& sums, const Accumulators<st
   for (int i = 0; i < streamed<D> / 4; ++i) warp_group::pin(a.pair(i));
   pin(sums);
   warp_group::open_batch();
-  const std::uint64_t origin = warp_group::descriptor(tile.at(0, 0));
+  const warp_group::Descriptor origin = warp_group::descriptor(tile.at(0, 0));
 #pragma unroll
   for (int k = 0; k < streamed<D> / 16; ++k) {
 #pragma unroll

@@ -4,6 +4,7 @@
 
 #ifdef __CUDACC__
 
+#include "backend/kernels/adamw.cuh"
 #include "backend/kernels/block_timer.cuh"
 #include "backend/kernels/pack.cuh"
 #include "model/ops/multi_update.hpp"
@@ -16,12 +17,6 @@ constexpr int pack = full_pack<float>;
 
 template <class T>
 constexpr bool has_rounded_copy = !std::is_same_v<T, float>;
-
-struct Settings {
-  float rate;
-  float log_beta1 = static_cast<float>(std::log(adamw::beta1));
-  float log_beta2 = static_cast<float>(std::log(adamw::beta2));
-};
 
 template <class T>
 struct Gradient {
@@ -49,8 +44,8 @@ struct Sgd {
   float* weights;
   T* copy;
 
-  __device__ Sgd(Settings settings, const TensorEntry& tensor)
-      : rate(settings.rate),
+  __device__ Sgd(float learning_rate, const TensorEntry& tensor)
+      : rate(learning_rate),
         gradient(tensor.reads[0], tensor.reads[2]),
         weights(static_cast<float*>(tensor.writes[0])),
         copy(static_cast<T*>(tensor.writes[1])) {}
@@ -67,7 +62,7 @@ struct Sgd {
 
 template <class T, class G>
 struct AdamW {
-  Settings settings;
+  float rate;
   Gradient<G> gradient;
   const float* step;
   float* weights;
@@ -75,8 +70,8 @@ struct AdamW {
   float* variances;
   T* copy;
 
-  __device__ AdamW(Settings given, const TensorEntry& tensor)
-      : settings(given),
+  __device__ AdamW(float learning_rate, const TensorEntry& tensor)
+      : rate(learning_rate),
         gradient(tensor.reads[0], tensor.reads[5]),
         step(static_cast<const float*>(tensor.reads[4])),
         weights(static_cast<float*>(tensor.writes[0])),
@@ -91,16 +86,8 @@ struct AdamW {
     Floats<N> w = load<N>(weights + at);
     Floats<N> m = load<N>(means + at);
     Floats<N> v = load<N>(variances + at);
-    // The moments start at zero, and after t steps have reached 1 − betaᵗ of their size.
-    const float step_size = __fdividef(settings.rate, -expm1f(steps * settings.log_beta1));
-    const float variance_scale = __fdividef(1, -expm1f(steps * settings.log_beta2));
-    const float kept = 1 - settings.rate * float{adamw::weight_decay};
-    for (int i = 0; i < N; ++i) {
-      m[i] += float{1 - adamw::beta1} * (g[i] - m[i]);
-      v[i] += float{1 - adamw::beta2} * (g[i] * g[i] - v[i]);
-      const float deviation = sqrtf(v[i] * variance_scale) + float{adamw::epsilon};
-      w[i] = w[i] * kept - __fdividef(step_size * m[i], deviation);
-    }
+    const AdamWStep update(rate, steps);
+    for (int i = 0; i < N; ++i) update(g[i], w[i], m[i], v[i]);
     store(weights + at, w);
     store(means + at, m);
     store(variances + at, v);
@@ -109,16 +96,16 @@ struct AdamW {
 };
 
 template <class Rule>
-__global__ void update(Settings settings, TensorEntry tensor, std::int64_t elements) {
-  for_each_pack<pack>(elements, Rule(settings, tensor));
+__global__ void update(float rate, TensorEntry tensor, std::int64_t elements) {
+  for_each_pack<pack>(elements, Rule(rate, tensor));
 }
 
 template <class Rule>
-__global__ void update_all(Settings settings, TensorTable table) {
+__global__ void update_all(float rate, TensorTable table) {
   const BlockTimer timer(table.records);
   const Chunk chunk = table.chunks[blockIdx.x];
   for_each_pack_in<pack>(chunk.start + threadIdx.x * pack, chunk.start + chunk.elements,
-                         block_size * pack, Rule(settings, table.tensors[chunk.tensor]));
+                         block_size * pack, Rule(rate, table.tensors[chunk.tensor]));
 }
 
 template <class T, class G, class Use>
@@ -150,14 +137,14 @@ void launch(const Update& work, const KernelCall& call) {
   std::copy(call.writes.begin(), call.writes.end(), tensor.writes);
   with_rule(work, call.dtype, [&]<class Rule>() {
     update<Rule><<<blocks_for(work.elements, pack), block_size, 0, call.stream>>>(
-        {static_cast<float>(work.learning_rate)}, tensor, work.elements);
+        static_cast<float>(work.learning_rate), tensor, work.elements);
   });
 }
 
 void launch(const MultiUpdate& work, const KernelCall& call, const TensorTable& table) {
   with_rule(work, call.dtype, [&]<class Rule>() {
     update_all<Rule><<<table.blocks, block_size, 0, call.stream>>>(
-        {static_cast<float>(work.learning_rate)}, table);
+        static_cast<float>(work.learning_rate), table);
   });
 }
 

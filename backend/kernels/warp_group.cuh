@@ -1,19 +1,22 @@
 #pragma once
 
 // Hopper's Tensor Core instructions, which only sm_90a has. A group of four warps starts a GEMM
-// together and goes on; the right operand comes straight from shared memory.
+// together and goes on; the right operand comes straight from shared memory. Generated kernels
+// hold this text too.
 
-#include <cstdint>
-
-#include "backend/kernels/tensor_core.cuh"
+#include "backend/kernels/functions.cuh"
 
 namespace stepcast::warp_group {
 
-// Of a matrix whose rows are 128 bytes, swizzled in runs of eight rows that lie 1,024 bytes apart.
-__device__ inline std::uint64_t descriptor(const Bf16* first) {
-  constexpr std::uint64_t run = 1024 / 16;
-  constexpr std::uint64_t swizzle_128 = 1;
-  return swizzle_128 << 62 | run << 32 | run << 16 | (shared_address(first) & 0x3FFFF) / 16;
+using Descriptor = unsigned long long;
+
+// Of a matrix in panels whose rows are 128 bytes, swizzled in runs of eight rows. One that is
+// transposed, and wider than a panel, has them so many bytes apart. Adding one moves 16 bytes on.
+__device__ inline Descriptor descriptor(const void* first, int panel_bytes = 1024) {
+  constexpr Descriptor run = 1024 / 16;
+  constexpr Descriptor swizzle_128 = 1;
+  return swizzle_128 << 62 | run << 32 | panel_bytes / 16 << 16 |
+         (shared_address(first) & 0x3FFFF) / 16;
 }
 
 // Lets GEMMs see what this thread has put in shared memory, once it has met a barrier.
@@ -42,7 +45,7 @@ __device__ inline void pin(unsigned& value) { asm volatile("" : "+r"(value)::"me
 // a[64,16] b[16,Columns] is added to c, or else replaces it. Each warp holds 16 rows of a and c.
 // The rows in shared memory are b's columns, or if `Transposed` its rows.
 template <int Columns, bool Transposed>
-__device__ void start_gemm(float (*c)[4], const unsigned (&a)[4], std::uint64_t b, bool adds) {
+__device__ void start_gemm(float (*c)[4], const unsigned (&a)[4], Descriptor b, bool adds) {
   static_assert(Columns == 32 || Columns == 64);
   if constexpr (Columns == 32) {
     asm volatile(

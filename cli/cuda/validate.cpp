@@ -62,8 +62,8 @@ Trial run_trial(const NamedWorkload& named, const Machine& machine, const Argume
     const Device device = open_device();  // for the memory that is free by now
     Executor::require_memory(scenario.program, device);
     measurement = measure(scenario, device, {.duration = arguments.duration}, warn);
-  } catch (const UnavailableError& too_large) {
-    return skipped(too_large.what());
+  } catch (const UnavailableError& lacking) {  // memory, or a kernel
+    return skipped(lacking.what());
   } catch (const std::bad_alloc&) {
     return skipped("its batches need more memory than the host has");
   } catch (const InputError& diverged) {

@@ -33,6 +33,8 @@ std::vector<JobKey> pytorch_keys(const Workload& workload, const PyTorchModel& p
 
 std::vector<JobKey> own_keys(const Workload& workload) {
   return {{"recompute", fmt::to_string(workload.recompute), {"false", "true"}},
+          {"kernels.epilogues", fmt::to_string(workload.kernels.epilogues), {"false", "true"}},
+          {"kernels.packed_qkv", fmt::to_string(workload.kernels.packed_qkv), {"false", "true"}},
           choice_key("optimizer", workload.optimizer),
           choice_key("loss", workload.loss),
           choice_key("pipeline.nan_check", workload.pipeline.nan_check),

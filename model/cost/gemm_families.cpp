@@ -115,10 +115,18 @@ std::vector<Family> families_for(const TiledGemm& gemm, const Gpu& gpu) {
     return {native};
   }
 
+  native.miss_contention = {0.15};
+  // fp8_rate is of kernels that pause to add their sums to wider ones.
+  if (gemm.has_narrow_sums && gpu.architecture == Architecture::hopper)
+    native.rate = native.rate * 1.2;
+  if (gemm.has_epilogue_warps) {
+    native.smallest_tile = native.largest_tile;
+    return {in_clusters(native).front()};
+  }
+
   // The 16-bit and 8-bit kernels are generated for a great many tile shapes.
   native.tile_sides = generated_sides;
   native.largest_tile = 192 * 208;
-  native.miss_contention = {0.15};
   return in_clusters(native);
 }
 

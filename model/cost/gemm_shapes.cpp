@@ -52,7 +52,8 @@ TiledGemm tiled_gemm_of(const Gemm& work, DType dtype) {
           .b = input(work.n, work.transpose_b),
           .c = result,
           .addend = work.adds ? result.size : Bytes{},
-          .epilogue_instructions = epilogue_instructions(work)};
+          .epilogue_instructions = epilogue_instructions(work),
+          .has_narrow_sums = work.has_narrow_sums()};
 }
 
 }  // namespace stepcast

@@ -53,7 +53,8 @@ class TileScheduler {
     for (const int rows : family_.tile_sides | std::views::reverse) {
       for (const int columns : family_.tile_sides | std::views::reverse) {
         const bool fits_mma = rows % mma_rows == 0 || columns % mma_rows == 0;
-        if (rows * columns > family_.largest_tile || (family_.on_tensor_cores && !fits_mma))
+        if (rows * columns < family_.smallest_tile || rows * columns > family_.largest_tile ||
+            (family_.on_tensor_cores && !fits_mma))
           continue;
         improve_with(tile_of(rows, columns), found);
       }

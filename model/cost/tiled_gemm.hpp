@@ -25,11 +25,13 @@ struct TiledGemm {
   Operand a;
   Operand b;
   Operand c;
-  Bytes addend;                    // that C starts from
-  double epilogue_instructions{};  // for each element of C
-  double copies_of_b = 1;          // that it takes in turn, when run again and again
-  bool may_split = true;           // k, between blocks
-  bool gathers = false;            // its tiles load windows of an image, not plain rows
+  Bytes addend;                     // that C starts from
+  double epilogue_instructions{};   // for each element of C
+  double copies_of_b = 1;           // that it takes in turn, when run again and again
+  bool may_split = true;            // k, between blocks
+  bool gathers = false;             // its tiles load windows of an image, not plain rows
+  bool has_narrow_sums = false;     // as Gemm describes them
+  bool has_epilogue_warps = false;  // as stepcast's own kernel has, with its one tile
 };
 
 TiledGemm::Operand operand_of(double rows, std::int64_t columns, Bytes element, bool along_k);
@@ -49,6 +51,7 @@ struct Family {
   Seconds startup;
   Seconds split_startup;
   std::span<const int> tile_sides;
+  int smallest_tile{};
   int largest_tile{};  // elements: a block keeps its tile's sums in registers
   double k_step{};
   double shared_passes{};

@@ -10,6 +10,7 @@
 #include "model/cost/formulas.hpp"
 #include "model/fused.hpp"
 #include "model/overloaded.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -50,6 +51,17 @@ PartCode code_of(const Fused::Part& part) {
   return std::visit(code, part.work);
 }
 
+// Loaded and stored. One in fp8 counts as a part of one.
+std::pair<double, double> matrices_moved(const Fused& work, DType dtype) {
+  const std::vector<Operand> operands = operands_of(work);
+  const auto stored = [&](Operand operand) {
+    return real(
+        std::ranges::count(work.outputs, operand, [&](int each) { return operands[each]; }));
+  };
+  return {real(std::count(operands.begin(), operands.begin() + work.inputs, Operand::matrix)),
+          stored(Operand::matrix) + stored(Operand::narrow) / size_of(dtype).value};
+}
+
 }  // namespace
 
 bool is_sound(const Fused& work) {
@@ -66,22 +78,18 @@ std::string text_of(const Fused& work) {
                      more > 0 ? fmt::format("+{} more", more) : "", work.rows, work.columns);
 }
 
+double instructions_of(const Fused& work, DType dtype) {
+  const auto [loads, stores] = matrices_moved(work, dtype);
+  return (loads + stores) * 3.4 +
+         sum_of(work.parts, [](const Fused::Part& part) { return code_of(part).instructions; });
+}
+
 StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu) {
   const RowLayout layout = layout_of(work, op.dtype);
-  const std::vector<Operand> operands = operands_of(work);
-  const auto is_matrix = [&](int value) { return operands[value] == Operand::matrix; };
-  const double loads =
-      real(std::count(operands.begin(), operands.begin() + work.inputs, Operand::matrix));
-  const auto is_narrow = [&](int value) { return operands[value] == Operand::narrow; };
-  const double stores =
-      real(std::ranges::count_if(work.outputs, is_matrix)) +
-      real(std::ranges::count_if(work.outputs, is_narrow)) / size_of(op.dtype).value;
-
-  PartCode code{.instructions = (loads + stores) * 3.4};
-  for (const Fused::Part& part : work.parts) {
-    code.instructions += code_of(part).instructions;
-    code.row_sums += code_of(part).row_sums;
-  }
+  const auto [loads, stores] = matrices_moved(work, op.dtype);
+  const PartCode code{
+      instructions_of(work, op.dtype),
+      sum_of(work.parts, [](const Fused::Part& part) { return code_of(part).row_sums; })};
 
   const double blocks = real(layout.blocks(gpu.sms));
   const double turns = std::ceil(real(layout.rows) / (blocks * layout.teams));

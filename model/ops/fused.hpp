@@ -44,4 +44,7 @@ bool is_sound(const Fused& work);
 std::string text_of(const Fused& work);
 StreamingKernel kernel_of(const Fused& work, const Op& op, const Gpu& gpu);
 
+// For each element, with its loads and its stores.
+double instructions_of(const Fused& work, DType dtype);
+
 }  // namespace stepcast

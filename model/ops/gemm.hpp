@@ -25,6 +25,9 @@ struct Gemm {
   bool fp32_result = false;            // C and the addend are fp32, as accumulated gradients are
   Scales scales = Scales::none;
 
+  // In fp8 training, the Tensor Cores keep the whole sum, in about 14 bits, unless it is very long.
+  bool has_narrow_sums() const { return scales != Scales::none && k <= 16'384; }
+
   DType result_dtype(DType dtype) const {
     return fp32_result ? DType::fp32 : gemm_result_dtype(dtype);
   }

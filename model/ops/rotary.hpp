@@ -16,6 +16,7 @@ struct Rotary {
   std::int64_t head_size{};
   double base{};
   bool backward = false;
+  std::int64_t kept_heads = 0;  // the last ones, which are copied as they are
 
   bool operator==(const Rotary&) const = default;
 };
@@ -23,11 +24,13 @@ struct Rotary {
 constexpr auto schema_of(const Rotary& /*tag*/) {
   return Schema("rotary", Field{"batch", &Rotary::batch}, Field{"heads", &Rotary::heads},
                 Field{"sequence", &Rotary::sequence}, Field{"head_size", &Rotary::head_size},
-                Field{"base", &Rotary::base}, Field{"backward", &Rotary::backward});
+                Field{"base", &Rotary::base}, Field{"backward", &Rotary::backward},
+                Field{"kept_heads", &Rotary::kept_heads});
 }
 
 inline bool is_sound(const Rotary& work) {
-  return make_a_tensor(work.batch, work.heads, work.sequence, work.head_size);
+  return make_a_tensor(work.batch, work.heads, work.sequence, work.head_size) &&
+         work.kept_heads >= 0 && work.kept_heads <= work.heads;
 }
 
 inline std::string text_of(const Rotary& work) {

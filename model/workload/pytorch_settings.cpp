@@ -85,6 +85,8 @@ void check_for_pytorch(const Workload& workload, const Location& at) {
   refuse_if(workload.pipeline.nan_check != NanCheck::none, "pipeline.nan_check");
   refuse_if(workload.pipeline.grad_stats != GradStats::none, "pipeline.grad_stats");
   refuse_if(workload.kernels.sums != SumKernel::tuned, "kernels.sums");
+  refuse_if(workload.kernels.epilogues, "kernels.epilogues");
+  refuse_if(workload.kernels.packed_qkv, "kernels.packed_qkv");
   refuse_if(workload.kernels.fuse == Fusion::strict, "kernels.fuse=strict");
   refuse_if(workload.loss != Loss::cross_entropy, "loss");
   refuse_if(workload.layers.size() != 2 || workload.vocabulary != pytorch.model.vocabulary,

@@ -25,6 +25,7 @@ class StepBuilder {
               bool accumulates = false);
 
   TrainingStep step;
+  bool packs_qkv = false;
 
   std::int64_t batch() const { return batch_; }
   std::int64_t sequence() const { return sequence_; }

@@ -175,6 +175,7 @@ TrainingStep expand(const Workload& workload, Repeats repeats) {
 
   StepBuilder builder(workload.batch, workload.precision, workload.sequence,
                       workload.accumulate > 1);
+  builder.packs_qkv = workload.kernels.packed_qkv;
   const std::vector<Layer> layers =
       workload.recompute ? with_recomputed_rounds(workload.layers) : workload.layers;
   const TensorId loss = builder.step.loss = add_pass(builder, workload, layers);

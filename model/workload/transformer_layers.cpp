@@ -11,12 +11,13 @@ namespace stepcast {
 namespace {
 
 Forward add_rotary(StepBuilder& builder, const std::string& name, const AttentionShape& shape,
-                   Activation x) {
+                   Activation x, std::int64_t kept_heads = 0) {
   const Rotary turn{.batch = builder.batch(),
                     .heads = builder.width(x.buffer) / shape.head_size,
                     .sequence = builder.sequence(),
                     .head_size = shape.head_size,
-                    .base = shape.rotary};
+                    .base = shape.rotary,
+                    .kept_heads = kept_heads};
   const TensorId y = add_same_shape(builder, name, Phase::forward, turn, {x.buffer});
   const auto add_backward = [=, &builder](TensorId dy) -> Gradient {
     Rotary back = turn;
@@ -48,8 +49,13 @@ std::vector<Branch> add_branches(StepBuilder& builder, const std::string& name, 
     const bool bias = shape.bias != AttentionShape::Bias::none;
     return Branch{branch, Projection(builder, branch, heads * shape.head_size, bias, x)};
   };
-  if (shape.rotary == 0 && !shape.qk_norm)
-    return {project(name + ".qkv", shape.heads + 2 * shape.kv_heads)};
+  if (!shape.qk_norm && (shape.rotary == 0 || builder.packs_qkv)) {
+    Branch all = project(name + ".qkv", shape.heads + 2 * shape.kv_heads);
+    if (shape.rotary > 0)
+      all.passes.push_back(
+          add_rotary(builder, all.name + ".rotary", shape, all.output(), shape.kv_heads));
+    return {all};
+  }
 
   const auto project_and_turn = [&](const std::string& branch_name, std::int64_t heads) {
     Branch branch = project(branch_name, heads);

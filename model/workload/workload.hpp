@@ -102,10 +102,12 @@ enum class AttentionKernel { fused, materialised };  // materialised: it stores 
 // How the step's operations become kernels and launches.
 struct Kernels {
   Fusion fuse = Fusion::off;
+  bool epilogues = false;  // with `fuse`, large GEMMs take in the kernel that reads their product
   bool graph = false;
   bool multi_tensor = false;  // one kernel for each loop over tensors
   SumKernel sums = SumKernel::tuned;
   AttentionKernel attention = AttentionKernel::fused;
+  bool packed_qkv = false;  // one weight and one GEMM for all three, also where q and k are rotated
 
   bool operator==(const Kernels&) const = default;
 };

@@ -62,12 +62,14 @@ Pipeline read_pipeline(const Node& section, std::int64_t layers) {
 }
 
 Kernels read_kernels(const Node& section) {
-  section.expect_keys({"fuse", "graph", "multi_tensor", "sums", "attention"});
+  section.expect_keys(
+      {"fuse", "epilogues", "graph", "multi_tensor", "sums", "attention", "packed_qkv"});
   Kernels kernels;
   if (const Node* node = section.find("fuse")) {
     const std::string word = normalized(node->scalar());
     kernels.fuse = word == "yes" || word == "on" ? Fusion::on : read_switch<Fusion>(*node);
   }
+  if (const Node* node = section.find("epilogues")) kernels.epilogues = node->flag();
   if (const Node* node = section.find("graph")) kernels.graph = node->flag();
   if (const Node* node = section.find("multi_tensor")) kernels.multi_tensor = node->flag();
   if (const Node* node = section.find("sums")) kernels.sums = node->choice<SumKernel>();
@@ -76,6 +78,7 @@ Kernels read_kernels(const Node& section) {
     kernels.attention =
         is_american ? AttentionKernel::materialised : node->choice<AttentionKernel>();
   }
+  if (const Node* node = section.find("packed_qkv")) kernels.packed_qkv = node->flag();
   return kernels;
 }
 
@@ -323,13 +326,15 @@ std::string write_workload(const Workload& workload) {
           ? fmt::format("experiment: {}\npipeline:\n", write_experiment(*workload.experiment))
           : write_training(workload);
   const Kernels& kernels = workload.kernels;
-  return beginning + fmt::format(
-                         "  dispatch: {}\n  pinned: {}\nkernels: {{fuse: {}, graph: {}, "
-                         "multi_tensor: {}, sums: {}, attention: {}}}\nprecision: {}\nseed: {}\n",
-                         to_file_text(workload.pipeline.dispatch), workload.pipeline.pinned,
-                         enum_name(kernels.fuse), kernels.graph, kernels.multi_tensor,
-                         enum_name(kernels.sums), enum_name(kernels.attention),
-                         enum_name(workload.precision), workload.seed);
+  return beginning +
+         fmt::format(
+             "  dispatch: {}\n  pinned: {}\nkernels: {{fuse: {}, epilogues: {}, graph: {}, "
+             "multi_tensor: {}, sums: {}, attention: {}, packed_qkv: {}}}\nprecision: {}\nseed: "
+             "{}\n",
+             to_file_text(workload.pipeline.dispatch), workload.pipeline.pinned,
+             enum_name(kernels.fuse), kernels.epilogues, kernels.graph, kernels.multi_tensor,
+             enum_name(kernels.sums), enum_name(kernels.attention), kernels.packed_qkv,
+             enum_name(workload.precision), workload.seed);
 }
 
 }  // namespace stepcast

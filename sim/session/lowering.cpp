@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/text/counted.hpp"
 #include "sim/lower/plain_loop.hpp"
 #include "sim/passes/passes.hpp"
+#include "sim/passes/stepcast/epilogues.hpp"
 #include "sim/session/workload_options.hpp"
 
 namespace stepcast {
@@ -52,6 +54,16 @@ void note_fusion(const Evidence& fusion, Fusion wanted, std::vector<std::string>
     notes.push_back(fmt::format("Fusion breaks at {}.", each));
 }
 
+void note_epilogues(Program& program) {
+  const auto is_fused = [](const Command& command) {
+    return work_of<FusedGemm>(command) != nullptr;
+  };
+  if (std::ranges::none_of(flattened(program.cycle), is_fused))
+    program.notes.emplace_back(
+        "kernels.epilogues changes nothing: it takes kernels.fuse, and GEMMs in bf16 or fp8 with "
+        "8 million results.");
+}
+
 Changes changes_in(const Workload& workload) {
   const Pipeline& pipeline = workload.pipeline;
   const Kernels& kernels = workload.kernels;
@@ -73,6 +85,10 @@ Lowered rewritten_loop(const Workload& workload, Repeats repeats) {
     program.notes.push_back(
         fmt::format("Attention is materialised: the fused kernels {}.", attention.subject));
 
+  // Before the updates become one kernel.
+  if (workload.kernels.epilogues && workload.kernels.fuse != Fusion::off)
+    run_pass("epilogues", program,
+             [](Rewriter& rewriter) { return fusion::update_in_gemms(rewriter); });
   std::vector<Effect> effects = apply(changes_in(workload), stepcast_framework(workload), program,
                                       {workload.pipeline.log_loss_every, repeats});
   for (const Effect& effect : effects) {
@@ -83,6 +99,7 @@ Lowered rewritten_loop(const Workload& workload, Repeats repeats) {
       program.notes.push_back(
           fmt::format("The graph is split at {}: a graph cannot hold a blocking read.", sync.what));
   }
+  if (workload.kernels.epilogues) note_epilogues(program);
   return {std::move(program), std::move(effects)};
 }
 

@@ -4,11 +4,13 @@
 #include <set>
 
 #include "backend/fused/compiler.hpp"
+#include "backend/fused/gemm_source.hpp"
 #include "backend/fused/source.hpp"
 #include "model/ops/fused.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "tests/support/with_epilogues.hpp"
 
 namespace stepcast {
 namespace {
@@ -66,6 +68,23 @@ TEST_CASE("a generated cross-entropy is told how many of its columns are padding
   REQUIRE(sources.size() == 1);
   CHECK_THAT(sources[0], ContainsSubstring("float(1), 84);"));
   CHECK(Compiler(80, "").machine_code(sources[0]).starts_with("\177ELF"));
+}
+
+TEST_CASE("GEMMs with epilogues compile for Hopper") {
+  const auto [precision, optimizer] =
+      GENERATE(table<std::string, std::string>({{"bf16", "adamw"}, {"fp8", "sgd"}}));
+  const Program program = with_epilogues(workload_from(
+      "batch: 16\ninput: {features: 64}\nlayers: [{linear: 64}, gelu_tanh, {linear: 64}, {swiglu: "
+      "64}, {linear: 16}]\nkernels: {fuse: true}\nprecision: " +
+      precision + "\noptimizer: " + optimizer));
+  std::set<std::string> sources;
+  for (const Command& command : program.cycle) {
+    if (const auto* fused = work_of<FusedGemm>(command)) sources.insert(source_of(*fused));
+  }
+  CHECK(sources.size() >= 5);  // both activations, forward and backward, and the update
+  Compiler compiler(90, "");
+  for (const std::string& source : sources)
+    CHECK(compiler.machine_code(source).starts_with("\177ELF"));
 }
 
 TEST_CASE("one kernel serves every batch") {

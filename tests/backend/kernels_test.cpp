@@ -4,11 +4,13 @@
 #include "backend/executor.hpp"
 #include "backend/kernels/random.hpp"
 #include "model/ops/fp8_transpose.hpp"
+#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/strided_copy.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 #include "tests/reference/reference.hpp"
+#include "tests/support/with_epilogues.hpp"
 
 namespace stepcast {
 namespace {
@@ -40,6 +42,8 @@ double tolerance(const Op& op, const Tensor& result) {
   if (result.dtype == DType::fp8 || result.dtype == DType::e5m2)
     return op.work.is<Fp8Transpose>() ? 1e-9 : 8e-2;
   if (result.dtype == DType::bf16) return 4e-3;
+  // A sum's last bits decide how a few products round to bf16. In fp8, sums have 14 bits.
+  if (op.work.is<FusedGemm>()) return op.dtype == DType::fp8 ? 4e-3 : 2e-4;
   if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 2e-3;  // they sum in 14 bits
   if (result.dtype == DType::fp16) return 1e-3;
   return op.dtype == DType::tf32 && op.work.is<Gemm>() ? 2e-3 : 2e-5;
@@ -66,9 +70,10 @@ void check_next_launch(Executor& executor, const Program& program, const Launch&
 }
 
 // The second step starts from the moments and the counters that the first one left.
-void check_every_launch(const std::string& yaml, const Device& device) {
+void check_every_launch(const std::string& yaml, const Device& device,
+                        Program (*lowering)(const Workload&) = lower) {
   const Workload workload = workload_from(yaml);
-  const Program program = lower(workload);
+  const Program program = lowering(workload);
   Executor executor(program, workload.seed, device);
   perturb_vectors(executor, expand(workload));
   while (executor.cycles_run() < 2) {
@@ -136,7 +141,8 @@ TEST_CASE("each kernel of a transformer agrees with the reference", "[gpu]") {
       "input: {vocabulary: 300}\noptimizer: adamw\nclip: 0.1",
       "input: {vocabulary: 3}\nprecision: fp32\naccumulate: 2\nclip: 0.1\nkernels: {fuse: true, "
       "multi_tensor: true}",
-      "input: {vocabulary: 301}\naccumulate: 3\noptimizer: adamw\nclip: 0.1",
+      "input: {vocabulary: 301}\naccumulate: 3\noptimizer: adamw\nclip: 0.1\nkernels: {packed_qkv: "
+      "true}",
       "input: {vocabulary: 300}\nrecompute: true\nkernels: {fuse: true, attention: materialised}");
   CAPTURE(sequence, attention, options);
   check_every_launch(
@@ -162,6 +168,30 @@ TEST_CASE("each kernel of a step in fp8 agrees with the reference", "[gpu]") {
       "{residual: [layernorm, {swiglu: 176}, {linear: 64}]}]}, {head: tied}]\n" +
           options,
       device);
+}
+
+TEST_CASE("each GEMM with an epilogue agrees with the reference", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability != 90) SKIP("this GPU is no Hopper");
+  // Ragged everywhere, with an idle block; more pairs of tiles than SMs; fp8.
+  const auto [batch, features, width, options] = GENERATE(
+      table<int, int, int, std::string>({{344, 200, 328, "precision: bf16\noptimizer: adamw"},
+                                         {17'200, 8, 8, "precision: bf16\noptimizer: sgd"},
+                                         {8, 8, 8, "precision: bf16\noptimizer: adamw"},
+                                         {336, 400, 272, "precision: fp8\noptimizer: adamw"}}));
+  CAPTURE(batch, features, width, options);
+  check_every_launch(
+      fmt::format("batch: {0}\ninput: {{features: {1}}}\nlayers: [{{linear: {2}}}, "
+                  "gelu_tanh, {{linear: {1}}}, {{swiglu: {{outputs: {2}, bias: true}}}}, "
+                  "{{linear: 16}}]\nkernels: {{fuse: true}}\n{3}",
+                  batch, features, width, options),
+      device, with_epilogues);
+  // The head's GEMM adds to the embedding's gradient, and the gate's to the other projection's.
+  check_every_launch(
+      fmt::format("batch: {}\ninput: {{vocabulary: 300}}\nlayers: [{{embedding: {}}}, gelu, "
+                  "{{swiglu: {}}}, {{head: tied}}]\nkernels: {{fuse: true}}\n{}",
+                  batch, features, features, options),
+      device, with_epilogues);
 }
 
 TEST_CASE("a GEMM reaches past 2³¹ elements", "[gpu]") {

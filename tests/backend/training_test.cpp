@@ -117,6 +117,30 @@ accumulate: 2
   }
 }
 
+TEST_CASE("epilogues change a loss only by rounding, and a graph of them not at all", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability != 90) SKIP("this GPU is no Hopper");
+  // With so many tokens, and both sides so wide, some GEMMs have several bands.
+  const auto loss_with = [&](const std::string& kernels, int steps = 12) {
+    return loss_after(steps, workload_from(R"(
+batch: 9000
+input: {vocabulary: 5000}
+layers:
+  - embedding: 2304
+  - residual: [rmsnorm, {swiglu: 4096}, {linear: 2304}]
+  - residual: [rmsnorm, {linear: 4096}, gelu_tanh, {linear: 2304}]
+  - head: tied
+optimizer: adamw
+kernels: {fuse: true, )" + kernels + '}'),
+                      device);
+  };
+  const float plain = loss_with("epilogues: false");
+  CHECK(plain < 0.8 * loss_with("epilogues: false", 1));
+  const float fused = loss_with("epilogues: true");
+  CHECK(std::abs(fused - plain) <= 1e-2 * plain);
+  CHECK(loss_with("epilogues: true, graph: true") == fused);
+}
+
 TEST_CASE("in fp8, a transformer's loss follows bf16's", "[gpu]") {
   const Device device = device_or_skip();
   if (device.compute_capability < 89) SKIP("this GPU has no fp8");

@@ -9,6 +9,7 @@
 #include "model/ops/column_sum.hpp"
 #include "model/ops/elementwise.hpp"
 #include "model/ops/fused.hpp"
+#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
 #include "model/ops/multi_sum.hpp"
@@ -42,6 +43,10 @@ Matrices multiply(const Gemm& work, const Matrices& reads) {
   return {work.epilogue == Gemm::Epilogue::gelu ? approximate_gelu(c) : c};
 }
 
+Matrix in_bf16(const Matrix& values) {
+  return values.cast<float>().cast<Eigen::bfloat16>().cast<double>();
+}
+
 // A fused kernel goes on with a value as it stored it.
 Matrices evaluate_fused(const Fused& work, DType dtype, Matrices values) {
   const std::vector<Operand> operands = operands_of(work);
@@ -52,13 +57,31 @@ Matrices evaluate_fused(const Fused& work, DType dtype, Matrices values) {
          std::visit([&](const auto& held) { return compute(held, reads); }, part.work)) {
       const bool is_stored = operands[values.size()] == Operand::matrix &&
                              std::ranges::count(work.outputs, std::ssize(values)) > 0;
-      values.push_back(is_stored && dtype == DType::bf16
-                           ? Matrix(result.cast<float>().cast<Eigen::bfloat16>().cast<double>())
-                           : result);
+      values.push_back(is_stored && dtype == DType::bf16 ? in_bf16(result) : result);
     }
   }
   Matrices writes;
   for (const int value : work.outputs) writes.push_back(values[value]);
+  return writes;
+}
+
+// The product passes to the epilogue in bf16, and there gets its bias and its addend.
+Matrices evaluate_fused(const FusedGemm& work, Matrices reads) {
+  Matrices of_epilogue(reads.begin() + work.gemm_reads() - 1, reads.end());
+  reads.resize(work.gemm_reads());
+  Matrices bare = reads;
+  if (work.gemm.bias) bare[2] *= 0;
+  if (work.gemm.adds) bare.back() *= 0;
+  Matrix& product = of_epilogue.front() = in_bf16(multiply(work.gemm, bare).front());
+  if (work.gemm.bias) product.rowwise() += reads[2].row(0);
+  if (work.gemm.adds) product += reads.back();
+  if (work.stores_product) product = in_bf16(product);
+
+  const auto* update = std::get_if<Update>(&work.epilogue);
+  if (update != nullptr && update->optimizer == Optimizer::adamw) of_epilogue.back() += 1;
+  const Work epilogue = update != nullptr ? Work(*update) : Work(std::get<Fused>(work.epilogue));
+  Matrices writes = evaluate({epilogue, DType::bf16}, of_epilogue);
+  if (work.stores_product) writes.insert(writes.begin(), product);
   return writes;
 }
 
@@ -74,6 +97,7 @@ Matrices evaluate_each(const Op& one, std::size_t tensors, const Matrices& reads
 
 Matrices evaluate(const Op& op, const Matrices& reads) {
   if (const auto* fused = op.work.get_if<Fused>()) return evaluate_fused(*fused, op.dtype, reads);
+  if (const auto* fused = op.work.get_if<FusedGemm>()) return evaluate_fused(*fused, reads);
   if (const auto* sums = op.work.get_if<MultiSum>())
     return evaluate_each({Reduction{.squares = sums->squares}}, sums->sizes.size(), reads);
   if (const auto* updates = op.work.get_if<MultiUpdate>()) {

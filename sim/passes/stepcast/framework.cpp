@@ -4,6 +4,7 @@
 #include "model/ops/multi_sum.hpp"
 #include "model/ops/multi_update.hpp"
 #include "model/ops/reduction.hpp"
+#include "sim/passes/stepcast/epilogues.hpp"
 #include "sim/passes/stepcast/groups.hpp"
 
 namespace stepcast {
@@ -118,8 +119,13 @@ Merges find_loops_of(const Program& program, const char* name, const auto& merge
 }  // namespace
 
 Framework stepcast_framework(const Workload& workload) {
-  Framework framework{.fusions = {fusion::find_epilogues, fusion::find_long_losses, find_chains}};
+  Framework framework{
+      .fusions = {fusion::find_relus_after_gemms, fusion::find_long_losses, find_chains}};
   const Kernels& kernels = workload.kernels;
+  if (kernels.epilogues) {
+    framework.fusions.emplace_back(
+        [](const Program& program) { return fusion::find_chains_after_gemms(program); });
+  }
   if (kernels.multi_tensor || workload.pipeline.grad_stats == GradStats::multi_tensor) {
     framework.loops.emplace_back([kernel = kernels.sums](const Program& program) {
       return find_loops_of<Reduction>(program, "tensors/sums",

@@ -39,7 +39,7 @@ struct Group {
 std::vector<int> count_loads(const std::vector<Group>& groups, const Program& program);
 
 // A GEMM whose result only a ReLU reads takes that ReLU in.
-Merges find_epilogues(const Program& program);
+Merges find_relus_after_gemms(const Program& program);
 
 // A cross-entropy whose rows are too long for a generated kernel takes its own backward pass in.
 Merges find_long_losses(const Program& program);

@@ -23,7 +23,7 @@ Merges find_pairs(const Program& program, const auto& join) {
 }  // namespace
 
 // cuBLASLt also has a GELU, but only the tanh form, which would change the mathematics.
-Merges find_epilogues(const Program& program) {
+Merges find_relus_after_gemms(const Program& program) {
   std::vector<int> readers(program.tensors.size());
   for (const Command& command : program.cycle) {
     if (!is_launch(command)) continue;

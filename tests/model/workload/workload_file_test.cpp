@@ -162,7 +162,7 @@ TEST_CASE("each technique is read from its key, and YAML's words for yes and no 
                .nan_check = NanCheck::thread,
                .grad_stats = GradStats::multi_tensor});
   CHECK(with("kernels: {fuse: strict, graph: true, multi_tensor: true, sums: plain}").kernels ==
-        Kernels{Fusion::strict, true, true, SumKernel::plain});
+        Kernels{Fusion::strict, false, true, true, SumKernel::plain});
   CHECK(with("kernels: {fuse: yes}").kernels.fuse == Fusion::on);
   CHECK(with("kernels: {fuse: off}\npipeline: {nan_check: no}") == with(""));
   CHECK_THAT(error_in("[relu]", "kernels: {fuse: always}"),

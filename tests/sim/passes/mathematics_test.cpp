@@ -13,6 +13,7 @@
 #include "tests/sim/programs.hpp"
 #include "tests/support/random_workload.hpp"
 #include "tests/support/small_transformers.hpp"
+#include "tests/support/with_epilogues.hpp"
 
 namespace stepcast {
 namespace {
@@ -33,7 +34,8 @@ Matrix random_matrix(const Tensor& buffer, std::string_view name, int batch) {
 
 class Interpreter {
  public:
-  Interpreter(Program program, int steps) : program_(std::move(program)) {
+  Interpreter(Program program, int steps, const std::map<std::string, Matrix>& weights = {})
+      : program_(std::move(program)) {
     for (const Tensor& buffer : program_.tensors) {
       // Biases and norms' weights are random too: at zero and one, they would hide mistakes.
       if (buffer.role == Role::weight) {
@@ -42,6 +44,7 @@ class Interpreter {
         values[buffer.name] = Matrix::Zero(buffer.rows(), buffer.columns());
       }
     }
+    for (const auto& [name, given] : weights) values[name] = given;
     for (const Command& command : program_.setup) run(command);
     for (int step = 0; step < steps; ++step) {
       for (const Command& command : flattened(program_.cycle)) {
@@ -157,6 +160,30 @@ TEST_CASE("a transformer trains alike with every rewrite, recomputed or not") {
   require_same_training({lower(rewritten), 2}, {lower(plain), 2});
 }
 
+TEST_CASE("one projection for q, k and v gives the loss of three with its rows") {
+  const auto program_with = [](const char* packed) {
+    return lower(
+        small_transformer("[{embedding: 4}, {attention: {heads: 4, kv_heads: 2, head_size: 2, "
+                          "rotary: 10, bias: false}}]",
+                          {{"kernels.packed_qkv", packed}, {"optimizer", "sgd"}}));
+  };
+  const Interpreter before(program_with("false"), 0);
+  const auto stacked = [](const Interpreter& apart, const std::string& what) {
+    const auto of = [&](const char* part) {
+      return apart.values.at(fmt::format("layers.1.attention.{}.{}", part, what));
+    };
+    Matrix all(16, 4);
+    all << of("q"), of("k"), of("v");
+    return all;
+  };
+  const Interpreter apart(program_with("false"), 1);
+  const Interpreter packed(program_with("true"), 1,
+                           {{"layers.1.attention.qkv.weight", stacked(before, "weight")}});
+  CHECK(std::abs(packed.losses[0] - apart.losses[0]) < 1e-12);
+  CHECK(reference::relative_error(packed.values.at("layers.1.attention.qkv.weight.gradient"),
+                                  stacked(apart, "weight.gradient")) < 1e-12);
+}
+
 // Tiles need bf16, which the interpreter does not round to. The set-up would zero its weights.
 TEST_CASE("materialised attention gives the loss and the gradients of tiled attention") {
   const char* layers =
@@ -177,6 +204,39 @@ TEST_CASE("materialised attention gives the loss and the gradients of tiled atte
     CHECK((materialised.values.at(name) - value).abs().maxCoeff() < 1e-12);
   }
   CHECK(tiled.values.at("layers.0.embedding.weight.gradient").abs().maxCoeff() > 1e-3);
+}
+
+// Products are rounded to bf16 on their way to an epilogue, and the interpreter rounds no others.
+TEST_CASE("GEMMs that take in their chains and their updates train alike") {
+  const std::string head = GENERATE("tied", "untied");
+  const std::string options = GENERATE("optimizer: adamw", "optimizer: sgd\nrecompute: true",
+                                       "optimizer: sgd\naccumulate: 2");
+  CAPTURE(head, options);
+  const Workload workload = parse_workload(
+      "batch: 8\ninput: {vocabulary: 9}\nprecision: bf16\nlearning_rate: 0.01\nkernels: {fuse: "
+      "true}\nlayers: [{embedding: 8}, {repeat: 1, layers: [{linear: 16}, gelu_tanh, {linear: 8}, "
+      "{swiglu: 8}, {linear: 8}]}, {head: " +
+          head + "}]\n" + options,
+      "test");
+  const auto trained = [](Program program) {
+    program.setup.clear();  // it would zero the weights
+    return Interpreter(program, 1);
+  };
+  const Interpreter plain = trained(lower(workload));
+  const Interpreter fused = trained(with_epilogues(workload));
+  CHECK(std::abs(fused.losses[0] / plain.losses[0] - 1) < 1e-2);
+  int compared = 0;
+  for (const auto& [name, value] : plain.values) {
+    if (!name.ends_with(".master") && !name.ends_with(".mean")) continue;
+    CAPTURE(name);
+    // AdamW's first step is the rate times a sign, which rounding flips for a gradient near zero.
+    const bool is_sign = workload.optimizer == Optimizer::adamw && name.ends_with(".master");
+    const Matrix& got = fused.values.at(name);
+    CHECK((is_sign ? reference::relative_error(got.abs(), value.abs())
+                   : reference::relative_error(got, value)) < 5e-2);
+    compared += value.abs().maxCoeff() > 0 ? 1 : 0;
+  }
+  CHECK(compared >= 9);
 }
 
 TEST_CASE("a long cross-entropy that takes its backward pass in trains alike") {

@@ -1,0 +1,103 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "model/cost/cost.hpp"
+#include "model/machine/machine_file.hpp"
+#include "model/ops/fused_gemm.hpp"
+#include "sim/ir/memory_plan.hpp"
+#include "sim/ir/verify.hpp"
+#include "tests/sim/programs.hpp"
+
+namespace stepcast {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+// Each of its matrices has 2²³ elements, which is just enough.
+Program gated_model(const std::string& options, const std::string& head = "untied") {
+  return lowered(
+      "batch: 2048\ninput: {vocabulary: 4096}\nlayers: [{embedding: 2048}, rmsnorm, {swiglu: "
+      "4096}, "
+      "{linear: {outputs: 2048, bias: false}}, rmsnorm, {head: " +
+      head + "}]\n" + options);
+}
+
+constexpr const char* with_them = "optimizer: adamw\nkernels: {fuse: true, epilogues: true}\n";
+
+Words fused_gemms_in(const Program& program) {
+  Words names;
+  for (const Command& command : flattened(program.cycle)) {
+    if (work_of<FusedGemm>(command) != nullptr) names.push_back(command.name);
+  }
+  return names;
+}
+
+TEST_CASE("large GEMMs take in the gate, forward and backward, and their weights' updates") {
+  const Program program = gated_model(with_them);
+  CHECK(fused_gemms_in(program) ==
+        Words{"layers.2.swiglu.up/forward.fused", "layers.5.head/backward.weight.fused",
+              "layers.3.linear/backward.input.fused", "layers.3.linear/backward.weight.fused",
+              "layers.2.swiglu.up/backward.weight.fused",
+              "layers.2.swiglu.gate/backward.weight.fused"});
+  CHECK_NOTHROW(check(program, {"fused"}));
+}
+
+TEST_CASE("a product is stored only if another kernel reads it") {
+  const Program program = gated_model(with_them);
+  const auto written_by = [&](const char* name) {
+    return tensor_names(program, action_named<Launch>(program, name).writes);
+  };
+  CHECK(written_by("layers.2.swiglu.up/forward.fused") ==
+        Words{"layers.2.swiglu.up.output", "layers.2.swiglu.output"});
+  CHECK(written_by("layers.3.linear/backward.input.fused") ==
+        Words{"layers.2.swiglu.value.input_gradient", "layers.2.swiglu.silu.input_gradient"});
+
+  const auto gradients = [](const Program& of) {
+    return plan_memory(of).parts[MemoryPart::gradients];
+  };
+  CHECK(gradients(gated_model("optimizer: adamw")) - gradients(program) == mebibytes(4 * 16));
+}
+
+TEST_CASE("a tied head's GEMM waits for the embedding's gradient, and ends the sum") {
+  const Program program = gated_model(with_them, "tied");
+  const Words names = names_in_step(program, 0);
+  const auto scatter = std::ranges::find(names, "layers.0.embedding/backward.weight");
+  REQUIRE(names.end() - scatter > 1);
+  CHECK(scatter[1] == "layers.5.head/backward.weight.fused");
+  CHECK(action_named<Launch>(program, scatter[1]).op.work.get<FusedGemm>().gemm.adds);
+}
+
+TEST_CASE("an update stays apart where it needs more than one GEMM's product") {
+  const std::string option = GENERATE("clip: 1", "accumulate: 2", "pipeline: {grad_stats: loop}");
+  CAPTURE(option);
+  const Words names = fused_gemms_in(gated_model(with_them + option));
+  CHECK_FALSE(names.empty());
+  for (const std::string& name : names) CHECK_THAT(name, !ContainsSubstring("backward.weight"));
+}
+
+TEST_CASE("a note says when epilogues change nothing") {
+  const Program program =
+      GENERATE(gated_model("kernels: {epilogues: true}"),
+               gated_model(std::string(with_them) + "precision: tf32"),
+               lowered("batch: 8\ninput: {features: 8}\nlayers: [{linear: 8}, gelu, {linear: "
+                       "8}]\nprecision: bf16\n" +
+                       std::string(with_them)));
+  CHECK(fused_gemms_in(program).empty());
+  CHECK_THAT(program.notes.back(), ContainsSubstring("kernels.epilogues changes nothing"));
+}
+
+TEST_CASE("a GEMM with an update takes longer than either, and less than both") {
+  const Gpu gpu = load_gpu("h100");
+  const Gemm gemm{.m = 8192, .n = 2048, .k = 4096, .transpose_a = true};
+  const Update update{Optimizer::adamw, gemm.m * gemm.n};
+  const auto time_of = [&](const Work& work) { return cost_of({work, DType::bf16}, gpu).total; };
+  const Seconds both = time_of(FusedGemm{gemm, update});
+  CHECK(both > std::max(time_of(gemm), time_of(update)));
+  CHECK(both < time_of(gemm) + time_of(update));
+  CHECK_THROWS_WITH(cost_of({FusedGemm{gemm, update}, DType::bf16}, load_gpu("a100")),
+                    ContainsSubstring("kernels.epilogues is for Hopper"));
+}
+
+}  // namespace
+}  // namespace stepcast
