@@ -13,7 +13,8 @@ function(read_device_code result)
   set(${result} "${all}" PARENT_SCOPE)
 endfunction()
 read_device_code(fused_library kernels/functions.cuh fused/rows.cuh fused/parts.cuh fused/sums.cuh)
-read_device_code(gemm_library kernels/warp_group.cuh fused/copy_engine.cuh fused/gemm.cuh)
+read_device_code(gemm_library kernels/warp_group.cuh fused/copy_engine.cuh fused/gemm.cuh
+  fused/epilogue.cuh)
 read_device_code(updates_library kernels/adamw.cuh fused/updates.cuh)
 configure_file(fused/library.cpp.in fused_library.cpp @ONLY)
 

@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,8 +28,11 @@ FUSED = ["kernels.fuse=true", "kernels.epilogues=true", "kernels.packed_qkv=true
 FASTEST = [*FUSED, "kernels.graph=true", "pipeline.pinned=true", "pipeline.log_loss_every=0"]
 JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048)]
 COMPARED_STEPS = 200
-# The data set is small. At the usual rate it is soon learnt by heart, and the losses near zero.
-LEARNING_RATES = {"gpt2.json": 1e-5, "llama-3.2-1b.json": 2e-6}
+# With no warm-up, higher rates make the first steps chaotic in any precision.
+LEARNING_RATE = 1e-4
+# Each side warms up for so long, and then is timed for as long. A GPU at its power limit takes
+# over a second to settle on its clock.
+SECONDS = 3
 
 Step = Callable[[], None]
 
@@ -72,19 +75,22 @@ def as_graph(step: Step) -> Step:
 
 
 def step_us(step: Step) -> float:
-    """The median over runs of ten steps. The first runs bring the GPU to its lasting clocks."""
-    times = []
-    for _ in range(10):
-        start = time.perf_counter()
-        for _ in range(10):
-            step()
-        torch.cuda.synchronize()
-        times.append((time.perf_counter() - start) * 1e5)
-    return statistics.median(times[5:])
+    """The median over runs of five steps."""
+
+    def times() -> Iterator[float]:
+        end = time.perf_counter() + SECONDS
+        while (start := time.perf_counter()) < end:
+            for _ in range(5):
+                step()
+            torch.cuda.synchronize()
+            yield (time.perf_counter() - start) / 5 * 1e6
+
+    list(times())
+    return statistics.median(times())
 
 
 def measured(stepcast: str, config: Path, settings: list[str]) -> Any:
-    flags = [f"--set={each}" for each in (*FASTEST, *settings)]
+    flags = [f"--set={each}" for each in (*FASTEST, *settings)] + [f"--duration={SECONDS}s"]
     with tempfile.TemporaryDirectory() as folder:
         answer = Stepcast(stepcast, Path(folder)).run("measure", str(config), *flags, "--json")
     return json.loads(answer)
@@ -121,9 +127,10 @@ def compare_losses(stepcast: str, config: Path, settings: list[str]) -> None:
         return [float(line) for line in subprocess.check_output(command).split()]
 
     wide, narrow = losses("bf16"), losses("fp8")
-    worst = max(abs(a / b - 1) for a, b in zip(narrow, wide, strict=True))
+    gaps = [abs(a / b - 1) for a, b in zip(narrow, wide, strict=True)]
     print(f"  In bf16 the loss falls from {wide[0]:.3f} to {wide[-1]:.3f}, and in fp8 to ", end="")
-    print(f"{narrow[-1]:.3f}. They differ by at most {worst:.2%}.")
+    print(f"{narrow[-1]:.3f}. They differ by {statistics.mean(gaps):.2%} on average, ", end="")
+    print(f"and by {max(gaps):.2%} at step {gaps.index(max(gaps)) + 1}.")
 
 
 def main() -> None:
@@ -144,7 +151,7 @@ def main() -> None:
         compare_attention(ours, config, batch, sequence)
         gc.collect()
         torch.cuda.empty_cache()
-        compare_losses(stepcast, config, [*settings, f"learning_rate={LEARNING_RATES[name]}"])
+        compare_losses(stepcast, config, [*settings, f"learning_rate={LEARNING_RATE}"])
 
 
 if __name__ == "__main__":

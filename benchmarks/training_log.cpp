@@ -3,7 +3,7 @@
 //
 //   stepcast-training-log FOLDER STEPS WORKLOAD [KEY=VALUE...]
 //
-// With - for the folder, it only prints the losses.
+// With - for the folder, a language model trains on made-up text, and it prints the losses.
 
 #include <fmt/format.h>
 
@@ -12,6 +12,7 @@
 
 #include "backend/executor.hpp"
 #include "backend/measure.hpp"
+#include "benchmarks/made_up_text.hpp"
 #include "model/workload/training_step.hpp"
 #include "sim/io/files.hpp"
 #include "sim/lower.hpp"
@@ -37,18 +38,17 @@ std::vector<float> read_all(const Tensors& tensors, const TrainingStep& step,
 }
 
 void log_training(const std::filesystem::path& folder, int steps, const Scenario& scenario) {
+  if (folder == "-") {
+    if (scenario.workload.vocabulary == 0) throw std::invalid_argument("give a language model");
+    for (const float loss : losses_on_text(scenario.workload, steps, open_device()))
+      fmt::print("{}\n", loss);
+    return;
+  }
   const TrainingStep step = expand(scenario.workload);
   const Program program =
       lower_unrolled(scenario.workload);  // a program from a file is never executed
   Executor executor(program, scenario.workload.seed, open_device());
   const Tensors& tensors = executor.tensors();
-  if (folder == "-") {
-    for (int i = 0; i < steps; ++i) {
-      executor.run_step();
-      fmt::print("{}\n", tensors.read(step.loss).front());
-    }
-    return;
-  }
   for (std::size_t i = 0; i < step.trainables.size(); ++i)
     save(folder / fmt::format("weights.{}", i), tensors.read(step.trainables[i].weights));
 

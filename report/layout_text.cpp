@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/machine/cluster_file.hpp"
+#include "model/text/counted.hpp"
 #include "report/cluster_text.hpp"
 #include "report/wording.hpp"
 

@@ -129,22 +129,21 @@ using Sums = float[group_rows * tile_columns / group_threads];
 #define STEPCAST_4(n) "+f"(c[n]), "+f"(c[n + 1]), "+f"(c[n + 2]), "+f"(c[n + 3])
 #define STEPCAST_16(n) STEPCAST_4(n), STEPCAST_4(n + 4), STEPCAST_4(n + 8), STEPCAST_4(n + 12)
 #define STEPCAST_64(n) STEPCAST_16(n), STEPCAST_16(n + 16), STEPCAST_16(n + 32), STEPCAST_16(n + 48)
-#define STEPCAST_MULTIPLY(types, transposes)                                                       \
-  asm volatile(                                                                                    \
-      "{ .reg .pred adds; setp.ne.b32 adds, %130, 0; wgmma.mma_async.sync.aligned.m64n256" types   \
-      " {"                                                                                         \
-      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "                     \
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "           \
-      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "           \
-      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, "           \
-      "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "           \
-      "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "           \
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, "     \
-      "%111, "                                                                                     \
-      "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, " \
-      "%127"                                                                                       \
-      "}, %128, %129, adds, 1, 1" transposes "; }"                                                 \
-      : STEPCAST_64(0), STEPCAST_64(64)                                                            \
+#define STEPCAST_MULTIPLY(types, transposes)                                                     \
+  asm volatile(                                                                                  \
+      "{ .reg .pred adds; setp.ne.b32 adds, %130, 0; wgmma.mma_async.sync.aligned.m64n256" types \
+      " {"                                                                                       \
+      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "                   \
+      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "         \
+      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "         \
+      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, "         \
+      "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "         \
+      "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "         \
+      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, "                           \
+      "%107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "                       \
+      "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127"                               \
+      "}, %128, %129, adds, 1, 1" transposes "; }"                                               \
+      : STEPCAST_64(0), STEPCAST_64(64)                                                          \
       : "l"(a), "l"(b), "r"(int{adds}), "n"(int{transpose_a}), "n"(int{!transpose_b}))
 
 // Over 32 bytes of k.
@@ -221,115 +220,6 @@ __device__ void multiply_panels(const Gemm& gemm, int group) {
     announce(product_is_ready);
   });
   wait_until(product_is_free);
-}
-
-// What a warp of the epilogue has of a tile: every so-manyth row, in runs of 32 packs.
-struct Tile {
-  static constexpr int runs_in_row = tile_columns / (warp_size * pack);
-  static constexpr int batch = 4;  // runs
-  static constexpr int batch_rows = batch / runs_in_row * epilogue_warps;
-
-  const Gemm& gemm;
-  int top;
-  int left;
-  int warp;
-
-  // Of a run in a batch.
-  __device__ static int row_of(int run) { return run / runs_in_row * epilogue_warps; }
-  __device__ static int column_of(int run) {
-    return (run % runs_in_row * warp_size + lane_in_warp()) * pack;
-  }
-
-  __device__ Row pack_at(int first_row, int run) const {
-    const int in_row = gemm.n / pack;
-    const long long first = 1LL * (top + first_row) * in_row + (left + column_of(0)) / pack;
-    return {.index = first + (row_of(run) * in_row + run % runs_in_row * warp_size),
-            .is_inside = first_row + row_of(run) < min(tile_rows, gemm.m - top) &&
-                         left + column_of(run) < gemm.n};
-  }
-
-  // Calls finish(pack, the product's values, fetch_for(pack)). So few warps cannot hide each
-  // other's waits, so each fetches one batch while it finishes another.
-  __device__ void for_each_pack(const auto& fetch_for, const auto& finish) const {
-    struct Batch {
-      decltype(fetch_for(Row{})) of[batch];
-      Packs addend[batch];
-    };
-    const auto fetch_batch = [&](int first_row) {
-      Batch fetched;
-#pragma unroll
-      for (int run = 0; run < batch; ++run) {
-        fetched.of[run] = fetch_for(pack_at(first_row, run));
-        if constexpr (has_addend) fetched.addend[run] = fetch(pack_at(first_row, run), gemm.addend);
-      }
-      return fetched;
-    };
-    Values bias{};
-    if constexpr (has_bias) {
-      const int column = left + column_of(0);
-      bias = widen(fetch({.index = column / pack, .is_inside = column < gemm.n}, gemm.bias));
-    }
-    const auto finish_batch = [&](int first_row, const Batch& fetched) {
-      Packs stored[batch];
-#pragma unroll
-      for (int run = 0; run < batch; ++run) {
-        stored[run].of[0] = *reinterpret_cast<const Pack*>(
-            in_block->product_at((first_row + row_of(run)) & (tile_rows - 1), column_of(run)));
-      }
-#pragma unroll
-      for (int run = 0; run < batch; ++run) {
-        Values product = widen(stored[run]);
-        if constexpr (has_bias) product = each(Add{}, product, bias);
-        if constexpr (has_addend) product = each(Add{}, product, widen(fetched.addend[run]));
-        Row row = pack_at(first_row, run);
-        finish(row, product, fetched.of[run]);
-      }
-    };
-
-    Batch even = fetch_batch(warp);
-    wait_until(product_is_ready);
-#pragma unroll 1
-    for (int row = warp; row < tile_rows; row += 2 * batch_rows) {
-      const Batch odd = fetch_batch(row + batch_rows);
-      finish_batch(row, even);
-      even = fetch_batch(row + 2 * batch_rows);
-      finish_batch(row + batch_rows, odd);
-    }
-    announce(product_is_free);
-  }
-
-  // Of the n-th sum down the columns.
-  __device__ void leave_share(float* shares, int sum, const Values& sums) const {
-    const int of_each_sum = (gemm.m + 2 * tile_rows - 1) / (2 * tile_rows) * 2 * epilogue_warps;
-    const long long share = sum * of_each_sum + top / tile_rows * epilogue_warps + warp;
-    const int column = left + column_of(0);
-    if (column < gemm.n) put(shares + share * gemm.n + column, sums);
-  }
-};
-
-template <int Count>
-struct Fetched {
-  Packs of[Count + 1];  // an array cannot be empty
-};
-
-// The epilogue's warps call finish(tile) for each of the block's tiles.
-__device__ void multiply_and(const Gemm& gemm, const auto& finish) {
-  if (threadIdx.y < stages) {
-    in_block->filled[threadIdx.y].set_up(1);
-    in_block->emptied[threadIdx.y].set_up(4);
-    warp_group::publish_shared();
-  }
-  copy_engine::meet_cluster();
-
-  const int warp = warp_in_block();
-  if (warp < 8) {
-    multiply_panels(gemm, warp / 4);
-  } else if (warp < 8 + epilogue_warps) {
-    announce(product_is_free);
-    gemm.for_each_tile([&](int top, int left) { finish(Tile{gemm, top, left, warp - 8}); });
-  } else if (lane_in_warp() == 0) {
-    copy_panels(gemm);
-  }
 }
 
 }  // namespace stepcast

@@ -10,8 +10,9 @@
 namespace stepcast {
 
 constexpr int held = pack * packs;
-constexpr bool is_epilogue =
-    team == 1;  // of a GEMM, whose panels should stay in L2 before these rows
+
+// Of a GEMM. Its rows then leave L2 first, so that the GEMM's panels stay.
+constexpr bool is_epilogue = team == 1;
 
 // A thread's part of one row, in registers.
 struct Values {

@@ -34,7 +34,8 @@ struct Logits {
   // (softmax − one-hot) × scale.
   template <int N>
   __device__ Floats<N> gradient_of(Floats<N> pack, int column, int label, float normaliser) const {
-    for (int i = 0; i < N; ++i) pack[i] = exponential(pack[i] - normaliser) * scale;
+    const float offset = log2f(scale) - normaliser * log2_e;
+    for (int i = 0; i < N; ++i) pack[i] = two_to_the(pack[i] * log2_e + offset);
     if (label < column || label >= column + N) return pack;
     for (int i = 0; i < N; ++i) pack[i] -= column + i == label ? scale : 0;
     return pack;

@@ -40,7 +40,8 @@ struct LogSumExp {
     const float before = largest;
     for (int i = 0; i < N; ++i) largest = fmaxf(largest, values[i]);
     sum *= exponential(before - largest);
-    for (int i = 0; i < N; ++i) sum += exponential(values[i] - largest);
+    const float offset = fmaxf(largest, -1e30F) * log2_e;  // the lowest float would overflow
+    for (int i = 0; i < N; ++i) sum += two_to_the(values[i] * log2_e - offset);
   }
 
   __device__ float of_block() const {

@@ -35,7 +35,9 @@ constexpr int fused_tile_rows = 128;
 constexpr int fused_tile_columns = 256;
 constexpr int epilogue_warps = 3;
 
-inline std::int64_t pairs_down(const Gemm& gemm) { return divide_up(gemm.m, 2 * fused_tile_rows); }
+inline std::int64_t pairs_down(const Gemm& gemm) {
+  return divide_up(divide_up(gemm.m, fused_tile_rows), 2);
+}
 inline std::int64_t pairs_of_tiles(const Gemm& gemm) {
   return pairs_down(gemm) * divide_up(gemm.n, fused_tile_columns);
 }

@@ -5,9 +5,13 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <ranges>
 #include <set>
+#include <utility>
 
 #include "backend/host_values.hpp"
+#include "benchmarks/made_up_text.hpp"
 
 namespace stepcast {
 namespace {
@@ -57,6 +61,23 @@ TEST_CASE("bf16 keeps eight bits, rounding to the nearest") {
   std::vector<std::byte> bytes(4);
   encode(std::vector{257.5F, -1.5F}, DType::bf16, bytes.data());
   CHECK(decode(bytes, DType::bf16) == std::vector{258.0F, -1.5F});
+}
+
+TEST_CASE("made-up text has a few common tokens, many rare ones, and pairs that recur") {
+  constexpr int vocabulary = 1000;
+  constexpr int length = 100'000;
+  MadeUpText text(vocabulary);
+  std::vector<int> counts(vocabulary);
+  std::map<std::int64_t, int> after_a_rare_token;
+  std::int64_t last = 0;
+  for (int i = 0; i < length; ++i) {
+    const std::int64_t token = text.next();
+    ++counts.at(token);
+    if (std::exchange(last, token) == 50) ++after_a_rare_token[token];
+  }
+  CHECK(std::reduce(counts.begin(), counts.begin() + 10) > length / 5);
+  CHECK(std::ranges::count(counts, 0) < vocabulary / 50);
+  CHECK(std::ranges::max(after_a_rare_token | std::views::values) > counts[50] / 10);
 }
 
 }  // namespace

@@ -42,8 +42,9 @@ double tolerance(const Op& op, const Tensor& result) {
   if (result.dtype == DType::fp8 || result.dtype == DType::e5m2)
     return op.work.is<Fp8Transpose>() ? 1e-9 : 8e-2;
   if (result.dtype == DType::bf16) return 4e-3;
-  // A sum's last bits decide how a few products round to bf16. In fp8, sums have 14 bits.
-  if (op.work.is<FusedGemm>()) return op.dtype == DType::fp8 ? 4e-3 : 2e-4;
+  // An update's gradient is a bf16. A sum's last bits decide how a few round, and in fp8 how most
+  // do. The variance squares it.
+  if (op.work.is<FusedGemm>()) return op.dtype == DType::fp8 ? 2 * 4e-3 : 2e-4;
   if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 2e-3;  // they sum in 14 bits
   if (result.dtype == DType::fp16) return 1e-3;
   return op.dtype == DType::tf32 && op.work.is<Gemm>() ? 2e-3 : 2e-5;

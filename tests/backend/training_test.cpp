@@ -5,6 +5,7 @@
 #include "backend/dataset.hpp"
 #include "backend/kernels/probes.hpp"
 #include "backend/measure.hpp"
+#include "benchmarks/made_up_text.hpp"
 #include "model/ops/elementwise.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
@@ -141,11 +142,8 @@ kernels: {fuse: true, )" + kernels + '}'),
   CHECK(loss_with("epilogues: true, graph: true") == fused);
 }
 
-TEST_CASE("in fp8, a transformer's loss follows bf16's", "[gpu]") {
-  const Device device = device_or_skip();
-  if (device.compute_capability < 89) SKIP("this GPU has no fp8");
-  const auto loss_in = [&](const std::string& precision, int steps) {
-    return loss_after(steps, workload_from(R"(
+Workload small_decoder(const std::string& precision) {
+  return workload_from(R"(
 batch: 16
 sequence: 256
 input: {vocabulary: 8000}
@@ -160,8 +158,26 @@ layers:
 optimizer: adamw
 learning_rate: 1e-4
 kernels: {fuse: true}
-precision: )" + precision),
-                      device);
+precision: )" + precision);
+}
+
+TEST_CASE("in fp8, a transformer's loss on text stays within 1% of bf16's for 200 steps", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability < 89) SKIP("this GPU has no fp8");
+  const std::vector<float> wide = losses_on_text(small_decoder("bf16"), 200, device);
+  const std::vector<float> narrow = losses_on_text(small_decoder("fp8"), 200, device);
+  CHECK(wide.back() < 0.9 * wide.front());
+  for (std::size_t step = 0; step < wide.size(); ++step) {
+    CAPTURE(step);
+    CHECK(std::abs(narrow[step] / wide[step] - 1) < 0.01);
+  }
+}
+
+TEST_CASE("in fp8, a transformer learns by heart a little more slowly", "[gpu]") {
+  const Device device = device_or_skip();
+  if (device.compute_capability < 89) SKIP("this GPU has no fp8");
+  const auto loss_in = [&](const std::string& precision, int steps) {
+    return loss_after(steps, small_decoder(precision), device);
   };
   // Rounding the forward pass to three bits slows learning by heart, here by 4%.
   const float first = loss_in("bf16", 1);

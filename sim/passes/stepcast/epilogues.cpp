@@ -137,7 +137,7 @@ int update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs) {
   int moved = 0;
   for (int place = 0; place < std::ssize(program.cycle); ++place) {
     const Command& command = program.cycle[place];
-    const Update* update = work_of<Update>(command);
+    const auto* update = work_of<Update>(command);
     if (update == nullptr) continue;
     const Launch& epilogue = launch_of(command);
     const TensorId gradient = epilogue.reads.front();
