@@ -58,11 +58,23 @@ class MemoryPainter {
   }
 
   void paint_limits() const {
-    PlotLabels labels;
     const Bytes peak = forecast_.prediction.peak_memory;
     const Bytes usable = usable_memory(forecast_.machine.gpu);
-    paint_limit(peak, "allocated", palette().text, labels);
-    paint_limit(usable, "usable", peak > usable ? palette().warning : palette().quiet_text, labels);
+    std::vector<Limit> limits{
+        {peak, "allocated", palette().text},
+        {usable, "usable", peak > usable ? palette().warning : palette().quiet_text}};
+    std::erase_if(limits, [&](const Limit& limit) {
+      return y_of(limit.size) <= area_.top || y_of(limit.size) >= area_.bottom;
+    });
+    for (const auto& [size, meaning, colour] : limits)
+      paint_plot_line({area_.left, y_of(size)}, {area_.right, y_of(size)}, colour);
+    // After both lines, so that neither crosses a label.
+    PlotLabels labels;
+    for (const auto& [size, meaning, colour] : limits) {
+      const float y = y_of(size) - px(9);
+      const std::array places{ImVec2{area_.right, y}, ImVec2{area_.left, y}};
+      labels.write_at(places, fmt::format("{} {}", meaning, to_text(size)), colour);
+    }
   }
 
   void point_at(const Level& level) const {
@@ -74,6 +86,12 @@ class MemoryPainter {
   }
 
  private:
+  struct Limit {
+    Bytes size;
+    std::string_view meaning;
+    Colour colour;
+  };
+
   float x_of(Seconds time) const {
     return std::round(std::clamp(place_in_plot(time.value, 0).x, area_.left, area_.right));
   }
@@ -82,14 +100,6 @@ class MemoryPainter {
   }
 
   static void fill(Box box, MemoryPart part) { fill_box(box, swatch_of(part).colour); }
-
-  void paint_limit(Bytes size, std::string_view meaning, Colour colour, PlotLabels& labels) const {
-    const float y = y_of(size);
-    if (y <= area_.top || y >= area_.bottom) return;
-    paint_plot_line({area_.left, y}, {area_.right, y}, colour);
-    const std::array places{ImVec2{area_.right, y - px(9)}, ImVec2{area_.left, y - px(9)}};
-    labels.write_at(places, fmt::format("{} {}", meaning, to_text(size)), colour);
-  }
 
   const Forecast& forecast_;
   const EnumMap<MemoryPart, Bytes>& parts_;

@@ -107,7 +107,9 @@ std::optional<TracedSteps> find_marked_steps(const StepSurvey& survey) {
   const std::vector<Series> marks = series_of(trace, survey.process(), Scope::Kind::step);
   if (const auto best = std::ranges::max_element(marks, {}, held);
       best != marks.end() && held(*best) > 0) {
-    return found(*best, "The steps are the profiler's ProfilerStep marks.");
+    return found(*best, trace.recorder
+                            ? "A step ends where the script's optimizer updates its weights."
+                            : "The steps are the profiler's ProfilerStep marks.");
   }
   const std::vector<Series> annotations =
       series_of(trace, survey.process(), Scope::Kind::annotation);
