@@ -3,6 +3,7 @@
 #include "backend/cuda/check.hpp"
 #include "backend/host_values.hpp"
 #include "backend/kernels/random.hpp"
+#include "model/ranges.hpp"
 #include "sim/ir/memory_plan.hpp"
 
 namespace stepcast {
@@ -18,20 +19,28 @@ UniformFill fill_of(const Tensor& tensor, std::uint64_t seed) {
 
 }  // namespace
 
+std::vector<std::uint64_t> seeds_of(const Program& program, std::uint64_t seed) {
+  std::uint64_t place = 2;  // the data set takes those before
+  return mapped(program.tensors, [&](const Tensor& tensor) {
+    return tensor.fill == Fill::random ? random_bits(seed, place++) : 0;
+  });
+}
+
 Tensors::Tensors(const Program& program, std::uint64_t seed, const OpStream& stream)
     : program_(program) {
   const MemoryPlan plan = plan_memory(program);
+  const std::vector<std::uint64_t> seeds = seeds_of(program, seed);
   std::byte* const device = allocations_.emplace_back(allocate(plan.total, Memory::device)).get();
   for (TensorId id = 0; id < std::ssize(program.tensors); ++id) {
     const Tensor& tensor = program.tensors[id];
     const Memory memory = program.memory_of(id);
     if (memory == Memory::device) {
       addresses_.push_back(device + byte_count(plan.offsets[tensor.storage]));
-      if (tensor.role != Role::activation) fill_device(id, random_bits(seed, id + 2), stream);
+      if (tensor.role != Role::activation) fill_device(id, seeds[id], stream);
     } else {
       allocations_.push_back(allocate(tensor.size(), memory));
       addresses_.push_back(allocations_.back().get());
-      if (tensor.fill == Fill::random) fill_host(id, random_bits(seed, id + 2));
+      if (tensor.fill == Fill::random) fill_host(id, seeds[id]);
     }
   }
   stream.synchronize();

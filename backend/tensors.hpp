@@ -8,6 +8,10 @@
 
 namespace stepcast {
 
+// By tensor. Only those with random values count, so a model starts from the same weights whatever
+// other tensors its precision and its options add.
+std::vector<std::uint64_t> seeds_of(const Program& program, std::uint64_t seed);
+
 // A program's tensors in real memory, laid out by its memory plan and filled from a seed.
 class Tensors {
  public:

@@ -21,7 +21,7 @@ Forward in_turn(std::vector<Forward> passes) {
   return {.output = output, .add_backward = std::move(add_backward)};
 }
 
-// Braces keep the weight before the bias: a tensor's place among the buffers seeds its values.
+// Braces keep the weight before the bias among the trainable tensors.
 Projection::Projection(StepBuilder& builder, const std::string& name, std::int64_t outputs,
                        bool bias, Activation x)
     : Projection{

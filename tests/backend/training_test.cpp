@@ -2,6 +2,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
 
+#include <set>
+
 #include "backend/dataset.hpp"
 #include "backend/kernels/probes.hpp"
 #include "backend/measure.hpp"
@@ -40,6 +42,18 @@ float loss_after(int steps, const Workload& workload, const Device& device,
 float loss_after(int steps, const std::string& options, const Device& device,
                  const std::string& buffer = "loss") {
   return loss_after(steps, workload_from(model + options), device, buffer);
+}
+
+TEST_CASE("a model starts from the same weights in every precision") {
+  const auto seeds_in = [](const std::string& options) {
+    std::vector<std::uint64_t> seeds = seeds_of(lower(workload_from(model + options)), 1);
+    std::erase(seeds, 0);
+    return seeds;
+  };
+  const std::vector<std::uint64_t> plain = seeds_in("precision: fp32");
+  CHECK(std::set(plain.begin(), plain.end()).size() == 3);  // one for each linear layer
+  for (const char* options : {"precision: bf16", "precision: fp8", "precision: fp8\naccumulate: 2"})
+    CHECK(seeds_in(options) == plain);
 }
 
 TEST_CASE("the loss falls", "[gpu]") {
