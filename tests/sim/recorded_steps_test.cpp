@@ -21,6 +21,7 @@ TEST_CASE("the recorded steps are predicted as well as the manual says") {
   const auto [name, mean, worst, misses, kernels] = GENERATE(
       table<std::string, double, double, int, double>({{"h100-suite", 0.025, 0.110, 0, 0.060},
                                                        {"h100-holdout", 0.027, 0.095, 0, 0.066},
+                                                       {"h200-holdout", 0.030, 0.130, 0, 0.075},
                                                        {"h100-random", 0.015, 0.055, 0, 0.070},
                                                        {"h200-suite", 0.035, 0.260, 3, 0.060},
                                                        {"h200-random", 0.025, 0.120, 0, 0.070}}));
@@ -36,11 +37,13 @@ TEST_CASE("the recorded steps are predicted as well as the manual says") {
 }
 
 TEST_CASE("the recorded steps in fp8 are each predicted within 5%") {
-  Trials trials = recorded("h100-holdout");
+  const auto [name, steps] =
+      GENERATE(table<std::string, int>({{"h100-holdout", 3}, {"h200-holdout", 5}}));
+  Trials trials = recorded(name);
   std::erase_if(trials.trials,
                 [](const Trial& trial) { return trial.workload.precision != Precision::fp8; });
   const Validation validation = validate(trials);
-  CHECK(validation.judged == 3);
+  CHECK(validation.judged == steps);
   CHECK(validation.worst_error.value <= 0.05);
 }
 
