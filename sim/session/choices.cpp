@@ -22,9 +22,12 @@ std::string quoted(const std::string& word) {
 }  // namespace
 
 void Choices::set(const std::string& key, std::string value) {
-  Setting* earlier = find_in(overrides.settings, key, &Setting::key);
-  if (earlier == nullptr) earlier = &overrides.settings.emplace_back();
-  *earlier = {key, std::move(value)};
+  // A key may have been given several times, and the last one holds.
+  std::vector<Setting>& settings = overrides.settings;
+  const auto place = std::ranges::find(settings, key, &Setting::key) - settings.begin();
+  Setting setting{key, std::move(value)};
+  unset(setting.key);
+  settings.insert(settings.begin() + place, std::move(setting));
 }
 
 void Choices::unset(std::string_view key) {

@@ -24,5 +24,13 @@ TEST_CASE("a shell line quotes whatever a shell would read otherwise") {
   CHECK(shell_line(words) == R"(a/b.yaml '' 'my job' 'kernel:*mm=2x' 'it'\''s' '$HOME')");
 }
 
+TEST_CASE("setting a key that was given twice leaves the new value alone, in the first place") {
+  Choices choices{.overrides = {.settings = {{"batch", "2"}, {"clip", "1"}, {"batch", "1"}}}};
+  choices.set("batch", "16");
+  choices.set("seed", "3");
+  CHECK(choices.overrides.settings ==
+        std::vector<Setting>{{"batch", "16"}, {"clip", "1"}, {"seed", "3"}});
+}
+
 }  // namespace
 }  // namespace stepcast
