@@ -22,11 +22,6 @@ struct FusedGemm {
   Epilogue epilogue;
   bool stores_product = false;
 
-  int gemm_reads() const {
-    return 2 + (gemm.bias ? 1 : 0) + (gemm.scales != Gemm::Scales::none ? 2 : 0) +
-           (gemm.adds ? 1 : 0);
-  }
-
   bool operator==(const FusedGemm&) const = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
+#include "model/ops/rotary.hpp"
 #include "model/text/counted.hpp"
 #include "sim/lower/plain_loop.hpp"
 #include "sim/passes/passes.hpp"
@@ -28,6 +29,13 @@ void note_options(const Workload& workload, Program& plain) {
   }
   if (workload.recompute && !has_repeat(workload.layers))
     plain.notes.emplace_back("recompute changes nothing, since the model has no repeat.");
+  const auto is_packed = [](const Command& command) {
+    const auto* rotary = work_of<Rotary>(command);
+    return rotary != nullptr && rotary->kept_heads > 0;
+  };
+  if (workload.kernels.packed_qkv && std::ranges::none_of(plain.cycle, is_packed))
+    plain.notes.emplace_back(
+        "kernels.packed_qkv changes nothing: it is for attention with rotary and no qk_norm.");
   const auto is_16_bit_layer = [](const Command& command) {
     return work_of<Gemm>(command) != nullptr && launch_of(command).op.dtype != DType::fp8;
   };
@@ -55,13 +63,22 @@ void note_fusion(const Evidence& fusion, Fusion wanted, std::vector<std::string>
 }
 
 void note_epilogues(Program& program) {
-  const auto is_fused = [](const Command& command) {
-    return work_of<FusedGemm>(command) != nullptr;
-  };
-  if (std::ranges::none_of(flattened(program.cycle), is_fused))
-    program.notes.emplace_back(
-        "kernels.epilogues changes nothing: it takes kernels.fuse, and GEMMs in bf16 or fp8 with "
-        "8 million results.");
+  int chains = 0;
+  int updates = 0;
+  for (const Command& command : flattened(program.cycle)) {
+    const auto* fused = work_of<FusedGemm>(command);
+    if (fused != nullptr && command.step == 0)
+      (std::holds_alternative<Update>(fused->epilogue) ? updates : chains) += command.count;
+  }
+  std::string note = chains + updates == 0
+                         ? "kernels.epilogues changes nothing."
+                         : fmt::format("GEMMs take in {} and {}.", counted(chains, "chain"),
+                                       counted(updates, "update"));
+  if (chains == 0 || updates == 0)
+    note +=
+        " Either takes kernels.fuse, and a product of 8 million values in bf16 or fp8. An update "
+        "stays apart with clip, accumulate or grad_stats, and in fp8 above 16,384 tokens.";
+  program.notes.push_back(std::move(note));
 }
 
 Changes changes_in(const Workload& workload) {

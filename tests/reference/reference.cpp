@@ -67,8 +67,10 @@ Matrices evaluate_fused(const Fused& work, DType dtype, Matrices values) {
 
 // The product passes to the epilogue in bf16, and there gets its bias and its addend.
 Matrices evaluate_fused(const FusedGemm& work, Matrices reads) {
-  Matrices of_epilogue(reads.begin() + work.gemm_reads() - 1, reads.end());
-  reads.resize(work.gemm_reads());
+  const int gemm_reads = 2 + (work.gemm.bias ? 1 : 0) + (work.gemm.adds ? 1 : 0) +
+                         (work.gemm.scales != Gemm::Scales::none ? 2 : 0);
+  Matrices of_epilogue(reads.begin() + gemm_reads - 1, reads.end());
+  reads.resize(gemm_reads);
   Matrices bare = reads;
   if (work.gemm.bias) bare[2] *= 0;
   if (work.gemm.adds) bare.back() *= 0;

@@ -41,6 +41,7 @@ TEST_CASE("large GEMMs take in the gate, forward and backward, and their weights
               "layers.2.swiglu.up/backward.weight.fused",
               "layers.2.swiglu.gate/backward.weight.fused"});
   CHECK_NOTHROW(check(program, {"fused"}));
+  CHECK(program.notes.back() == "GEMMs take in 2 chains and 4 updates.");
 }
 
 TEST_CASE("a product is stored only if another kernel reads it") {
@@ -73,6 +74,8 @@ TEST_CASE("an update stays apart where it needs more than one GEMM's product") {
   CAPTURE(option);
   const Words names = fused_gemms_in(gated_model(with_them + option));
   CHECK_FALSE(names.empty());
+  CHECK_THAT(gated_model(with_them + option).notes.back(),
+             ContainsSubstring("An update stays apart"));
   for (const std::string& name : names) CHECK_THAT(name, !ContainsSubstring("backward.weight"));
 }
 
@@ -85,6 +88,19 @@ TEST_CASE("a note says when epilogues change nothing") {
                        std::string(with_them)));
   CHECK(fused_gemms_in(program).empty());
   CHECK_THAT(program.notes.back(), ContainsSubstring("kernels.epilogues changes nothing"));
+}
+
+TEST_CASE("a note says when q, k and v cannot be packed") {
+  const auto notes_with = [](const std::string& norm) {
+    return lowered(
+               "batch: 1\nsequence: 4\ninput: {vocabulary: 9}\nkernels: {packed_qkv: "
+               "true}\nlayers: "
+               "[{embedding: 16}, {attention: {heads: 2, rotary: true, qk_norm: " +
+               norm + "}}]")
+        .notes;
+  };
+  CHECK(notes_with("false").empty());
+  CHECK_THAT(notes_with("true").at(0), ContainsSubstring("packed_qkv changes nothing"));
 }
 
 TEST_CASE("a GEMM with an update takes longer than either, and less than both") {
