@@ -1,8 +1,8 @@
 add_library(fuzz-entry OBJECT entry.cpp)
 target_link_libraries(fuzz-entry PUBLIC stepcast::model)
 
-# Each fuzzer starts from seeds in the repository, and leaves what it finds in the build folder.
-# The tests are short runs with a fixed seed. For a longer one: NAME-fuzzer -max_total_time=600 CORPUS
+# The tests are short runs from seeds in the repository. They keep no corpus, so that each run tries
+# the same inputs. For a longer one, copy the seeds to a folder: NAME-fuzzer -max_total_time=600 FOLDER
 function(stepcast_fuzzer name runs)
   # Every build compiles it, so that the linter sees it.
   add_library(${name}-fuzz-target OBJECT ${name}_fuzzer.cpp)
@@ -14,10 +14,11 @@ function(stepcast_fuzzer name runs)
   add_executable(${name}-fuzzer)
   target_link_libraries(${name}-fuzzer PRIVATE ${name}-fuzz-target fuzz-entry)
   target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
-  set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  file(COPY ${ARGN} DESTINATION ${corpus})
+  list(JOIN ARGN , seeds)
   add_test(NAME "fuzz: ${name}"
-           COMMAND ${name}-fuzzer -seed=1 -runs=${runs} -max_len=8192 -timeout=60 ${corpus})
+           COMMAND ${name}-fuzzer -seed=1 -runs=${runs} -max_len=8192 -timeout=60 -verbosity=0
+                   -print_funcs=0 -seed_inputs=${seeds} -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)

@@ -35,7 +35,8 @@ class Walk {
   void queue(EventId call, std::span<const EventId> work) {
     for (const EventId id : work) {
       const bool is_node = id != work.front() && events_[id].call != no_id;
-      const LaneId lane = is_node ? found_[work.front()].stream : events_[id].lane;
+      // Work whose call is missing may follow a node on any of a graph's streams.
+      const LaneId lane = events_[call != no_id ? work.front() : id].lane;
       Stream& stream = given_[lane];
       found_[id] = {.stream = lane, .previous = stream.last, .rank = stream.count()};
       if (!is_node) found_[id].awaited = awaited_by_work(id);

@@ -77,6 +77,18 @@ TEST_CASE("work that was queued before recording began holds up what follows it"
   CHECK(span_us(trace, changes({"kernel:earlier=2x"})) == 211);
 }
 
+TEST_CASE("work whose call is lost keeps its place after a graph's second stream") {
+  using namespace written;
+  const auto on_stream_8 = [](const char* name, double start, int correlation) {
+    return event("kernel", name, start, 20,
+                 fmt::format(R"("device": 0, "stream": 8, "correlation": {})", correlation));
+  };
+  const Trace trace = import_events({call("cudaGraphLaunch", 100, 4, 1), kernel("a", 105, 5, 1),
+                                     on_stream_8("branch", 111, 1), on_stream_8("lost", 134, 2)});
+  CHECK(span_us(trace) == 5 + 1 + 20 + 3 + 20);
+  CHECK(span_us(trace, changes({"kernel:branch=2x"})) == 5 + 1 + 10 + 3 + 20);
+}
+
 TEST_CASE("kernels that overlap on one stream still do") {
   using namespace written;
   const Trace trace =
