@@ -18,7 +18,7 @@
 namespace stepcast {
 namespace {
 
-static_assert(Matmul::workspace_size + Bytes{sizeof(Scratch)} == stream_workspace);
+static_assert(gemm_workspace + Bytes{sizeof(Scratch)} == stream_workspace);
 
 // Calls `use` with the work of an Op that has load imbalance.
 auto with_tensors(const Op& op, const auto& use) {
@@ -79,7 +79,7 @@ std::function<void()> OpStream::bind(const Op& op, std::vector<const void*> read
   }
 
   if (const auto* fused = op.work.get_if<Fused>())
-    return generated_.bind(*fused, operands, workspace_.get(), Matmul::workspace_size);
+    return generated_.bind(*fused, operands, workspace_.get());
   if (const auto* fused = op.work.get_if<FusedGemm>()) {
     if (!is_hopper_ || !has_fused_kernel(*fused, op.dtype))
       throw UnsupportedOp(fmt::format("no kernel computes {}{}", describe(op),

@@ -40,7 +40,7 @@ class OpStream {
   GeneratedKernels generated_;
   OwnedStream stream_ = make_stream();
   Allocation scratch_ = allocate({sizeof(Scratch)}, Memory::device);
-  Allocation workspace_ = allocate(Matmul::workspace_size, Memory::device);
+  Allocation workspace_ = allocate(gemm_workspace, Memory::device);
   CublasOwner<cublasLtHandle_t> cublas_ = make_cublas();
   std::list<std::pair<Op, Matmul>> matmuls_;  // a list, since bound launches point into it
 };

@@ -73,7 +73,8 @@ Arguments start_command(Arguments arguments) {
   declare_inputs(arguments);
   for (const auto& [flag, path, format] : outputs_of(arguments)) {
     declare_output(flag, path);
-    check_output_name(path, format, {fmt::format("{} {}", flag, path)});
+    const bool may_be_page = arguments.verb == Verb::predict && flag == "-o";
+    check_output_name(path, format, {fmt::format("{} {}", flag, path)}, may_be_page);
     check_writable(path);
   }
   return arguments;

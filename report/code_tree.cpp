@@ -121,8 +121,8 @@ CodeNode code_tree(const Report& report) {
     for_each_on_way(root, kernel.module, kernel.source, operator_of(kernel.name),
                     [&](CodeNode& node) { add_kernel(kernel, node); });
   }
-  if (report.forecast && report.forecast->traced_memory) {
-    for (const MemoryProfile::Holder& holder : report.forecast->traced_memory->holders) {
+  if (report.forecast) {
+    for (const MemoryHolder& holder : report.forecast->alive_at_peak) {
       if (!holder.op.empty())
         for_each_on_way(root, holder.module, holder.source, holder.op,
                         [&](CodeNode& node) { node.memory += holder.size; });

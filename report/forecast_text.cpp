@@ -106,13 +106,12 @@ Table critical_path_table(const PathSummary& path) {
   return table;
 }
 
-Table holders_table(const TracedMemory& memory, std::size_t rows) {
+Table holders_table(std::span<const MemoryHolder> holders, std::size_t rows) {
   constexpr std::size_t longest_place = 40;
   Table table("lrll");
   table.add({});
   table.add({"Alive at the peak", "size", "made by", ""});
-  for (const MemoryProfile::Holder& holder :
-       std::span(memory.holders).first(std::min(memory.holders.size(), rows))) {
+  for (const MemoryHolder& holder : holders.first(std::min(holders.size(), rows))) {
     // The innermost modules say the most.
     std::string place = holder.module.empty() ? holder.source : holder.module;
     while (place.size() > longest_place && place.find('.') != std::string::npos)

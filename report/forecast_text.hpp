@@ -19,11 +19,11 @@ Table memory_parts_table(const MemoryUse& memory);
 Table critical_path_table(const PathSummary& path);
 
 // These have at most so many rows.
-Table holders_table(const TracedMemory& memory, std::size_t rows);
+Table holders_table(std::span<const MemoryHolder> holders, std::size_t rows);
 Table largest_kernels_table(const std::vector<KernelFacts>& kernels, std::size_t rows);
 Table operators_table(const Report& report, std::size_t rows, bool with_shapes);
 
 constexpr std::string_view how_to_read_tree =
-    "Backward kernels count at their forward line. Memory is what is held at the peak.";
+    "Backward kernels count where their forward pass is. Memory is what is held at the peak.";
 
 }  // namespace stepcast

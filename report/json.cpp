@@ -58,15 +58,14 @@ Json json_of_operator(const OperatorGroup& group) {
   return json;
 }
 
+Json json_of_holder(const MemoryHolder& holder) {
+  return {{"part", enum_name(holder.part)}, {"bytes", holder.size},    {"blocks", holder.blocks},
+          {"operator", holder.op},          {"module", holder.module}, {"source", holder.source}};
+}
+
 Json json_of_memory(const TracedMemory& memory) {
-  const auto of_holder = [](const MemoryProfile::Holder& holder) {
-    return Json{{"part", enum_name(holder.part)}, {"bytes", holder.size},
-                {"blocks", holder.blocks},        {"operator", holder.op},
-                {"module", holder.module},        {"source", holder.source}};
-  };
   Json json{{"memory_from", enum_name(memory.basis)},
-            {"peak_parts_bytes", json_by_name(memory.parts)},
-            {"alive_at_peak", mapped(memory.holders, of_holder)}};
+            {"peak_parts_bytes", json_by_name(memory.parts)}};
   if (std::isfinite(memory.largest_batch)) json["largest_batch_factor"] = memory.largest_batch;
   return json;
 }
@@ -250,6 +249,8 @@ Json json_of(const Report& report) {
   }
   if (report.forecast && report.forecast->traced_memory)
     json.update(json_of_memory(*report.forecast->traced_memory));
+  if (report.forecast && !report.forecast->alive_at_peak.empty())
+    json["alive_at_peak"] = mapped(report.forecast->alive_at_peak, json_of_holder);
   if (const CodeNode tree = code_tree(report); !tree.children.empty())
     json["tree"] = mapped(tree.children, json_of_node);
   if (report.critical_path) json["critical_path"] = json_of(*report.critical_path);

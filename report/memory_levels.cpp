@@ -6,7 +6,8 @@ namespace stepcast {
 namespace {
 
 // The plan knows the cycle's first step, so this takes the timeline's first run of that one.
-std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive, const Timeline& timeline) {
+std::vector<MemoryLevelAt> levels_of(const std::vector<MemoryParts>& alive,
+                                     const Timeline& timeline) {
   const auto step = std::ranges::find_if(timeline.steps, [&](const Step& each) {
     return each.number % timeline.steps_per_cycle == 0;
   });
@@ -17,7 +18,8 @@ std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive, const Time
     if (event.kind != EventKind::kernel || event.step != step->number) continue;
     const Seconds start = to_seconds(event.start - step->start);
     if (!levels.empty()) levels.back().end = start;
-    if (event.count > 1 && (peak == no_id || alive[event.command] > alive[peak]))
+    if (event.count > 1 &&
+        (peak == no_id || sum_of(alive[event.command].values) > sum_of(alive[peak].values)))
       peak = event.command;
     // Folded passes are drawn at the peak of the one that stands for them.
     const int command = event.is_fold() ? peak : event.command;
@@ -26,13 +28,22 @@ std::vector<MemoryLevelAt> levels_of(const std::vector<Bytes>& alive, const Time
   return levels;
 }
 
+// The backend holds all but its activations for the whole run.
+std::vector<MemoryParts> planned_memory(const Forecast& forecast) {
+  return mapped(plan_memory(forecast.program).alive, [&](Bytes activations) {
+    MemoryParts parts = forecast.prediction.memory_parts;
+    parts[MemoryPart::activations] = activations;
+    return parts;
+  });
+}
+
 }  // namespace
 
 std::vector<MemoryLevelAt> memory_levels(const Forecast& forecast) {
-  if (!forecast.workload && forecast.activations.empty()) return {};
-  return levels_of(
-      forecast.is_of_own_kernels() ? plan_memory(forecast.program).alive : forecast.activations,
-      forecast.prediction.timeline);
+  const Timeline& timeline = forecast.prediction.timeline;
+  if (forecast.is_of_own_kernels()) return levels_of(planned_memory(forecast), timeline);
+  if (forecast.memory_by_command.empty()) return {};
+  return levels_of(forecast.memory_by_command, timeline);
 }
 
 }  // namespace stepcast

@@ -4,12 +4,14 @@
 
 namespace stepcast {
 
-// The activations that are alive from one kernel's start until the next one's.
+// What is allocated from one kernel's start until the next one's.
 struct MemoryLevelAt {
   Seconds start;  // within the step
   Seconds end;
-  Bytes alive;
+  MemoryParts parts;
   int command{};  // of the forecast's cycle
+
+  Bytes total() const { return sum_of(parts.values); }
 };
 
 // Over one step, in order. There are none for a trace that does not show its memory.

@@ -22,7 +22,7 @@ enum class Provenance {
 
 struct MemoryUse {
   Bytes peak;
-  EnumMap<MemoryPart, Bytes> parts;
+  MemoryParts parts;
   bool fits = true;
 };
 

@@ -18,7 +18,7 @@ struct Prediction {
   Seconds step_low;
   Seconds step_high;
   Bytes peak_memory;
-  EnumMap<MemoryPart, Bytes> memory_parts;
+  MemoryParts memory_parts;
   std::int64_t parameters{};
   std::optional<int> steps_after_nan;  // that still update the weights, where there is a check
 

@@ -93,7 +93,7 @@ Matmul::Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype)
       c_(layout_of(gemm.m, gemm.n, false, gemm.batch, gemm.result_dtype(dtype))) {
   cublasLtMatmulPreferenceOpaque_t preference{};
   check(cublasLtMatmulPreferenceInit(&preference));
-  const std::uint64_t workspace = byte_count(workspace_size);
+  const std::uint64_t workspace = byte_count(gemm_workspace);
   check(cublasLtMatmulPreferenceSetAttribute(&preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                              &workspace, sizeof workspace));
 
@@ -120,7 +120,7 @@ void Matmul::launch(const KernelCall& call, void* workspace) const {
   const void* addend = adds_ ? call.reads.back() : call.writes[0];
   check(cublasLtMatmul(cublas_, description_.get(), &one, call.reads[1], b_.get(), call.reads[0],
                        a_.get(), &of_addend, addend, c_.get(), call.writes[0], c_.get(),
-                       &algorithm_, workspace, byte_count(workspace_size), call.stream));
+                       &algorithm_, workspace, byte_count(gemm_workspace), call.stream));
 }
 
 }  // namespace stepcast

@@ -19,9 +19,6 @@ CublasOwner<cublasLtHandle_t> make_cublas();
 // One GEMM on cuBLASLt, with its algorithm chosen once.
 class Matmul {
  public:
-  // What Hopper's fastest algorithms ask for.
-  static constexpr Bytes workspace_size = mebibytes(32);
-
   Matmul(cublasLtHandle_t cublas, const Gemm& gemm, DType dtype);
 
   void launch(const KernelCall& call, void* workspace) const;

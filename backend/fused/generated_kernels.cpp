@@ -4,6 +4,7 @@
 #include "backend/fused/source.hpp"
 #include "model/fused.hpp"
 #include "model/ops/fused.hpp"
+#include "model/ops/gemm.hpp"
 
 namespace stepcast {
 namespace {
@@ -21,14 +22,14 @@ struct BoundKernel {
 }  // namespace
 
 std::function<void()> GeneratedKernels::bind(const Fused& work, const KernelCall& call,
-                                             void* workspace, Bytes workspace_size) {
+                                             void* workspace) {
   const RowLayout layout = layout_of(work, call.dtype);
   const auto bound = std::make_shared<BoundKernel>();
   bound->kernel = load(source_of(work, call.dtype));
   // The shares of the sums must fit the workspace.
   const Bytes shares = size_of(DType::fp32) * layout.columns * (layout.column_sums + 1);
   const std::int64_t blocks =
-      layout.blocks(std::min(call.sms, static_cast<int>(workspace_size / shares)));
+      layout.blocks(std::min(call.sms, static_cast<int>(gemm_workspace / shares)));
   bound->cooperative.val.cooperative = 1;
   bound->config = {.gridDim = dim3(static_cast<unsigned>(blocks)),
                    .blockDim = dim3(layout.team, layout.teams),

@@ -17,8 +17,7 @@ class GeneratedKernels {
   explicit GeneratedKernels(int compute_capability) : compiler_(compute_capability) {}
 
   // Returns what is left to do at each launch. The workspace takes the blocks' shares of sums.
-  std::function<void()> bind(const Fused& work, const KernelCall& call, void* workspace,
-                             Bytes workspace_size);
+  std::function<void()> bind(const Fused& work, const KernelCall& call, void* workspace);
   std::function<void()> bind(const FusedGemm& work, const KernelCall& call, void* workspace);
 
   const Compilation& compilation() const { return compiler_.work_done(); }

@@ -10,7 +10,7 @@
 
 namespace stepcast {
 
-// The activations that are alive over one step of a forecast.
+// What is allocated over one step of a forecast.
 class MemoryCurve {
  public:
   using Level = MemoryLevelAt;

@@ -15,9 +15,8 @@ namespace {
 using Level = MemoryCurve::Level;
 
 // From the bottom up: what lasts the whole run, and on it what comes and goes.
-constexpr std::array stacked{MemoryPart::weights, MemoryPart::gradients,
-                             MemoryPart::optimizer_state, MemoryPart::other,
-                             MemoryPart::activations};
+constexpr std::array stacked{MemoryPart::weights, MemoryPart::optimizer_state, MemoryPart::other,
+                             MemoryPart::gradients, MemoryPart::activations};
 
 Swatch swatch_of(MemoryPart part) {
   const Palette& hues = palette();
@@ -29,31 +28,21 @@ Swatch swatch_of(MemoryPart part) {
 // Paints into the current plot, whose sizes are in `unit` so that its ticks are round.
 class MemoryPainter {
  public:
-  MemoryPainter(const Forecast& forecast, Bytes unit)
-      : forecast_(forecast),
-        parts_(forecast.prediction.memory_parts),
-        unit_(unit),
-        lasting_(forecast.prediction.peak_memory - parts_[MemoryPart::activations]) {}
-
-  void paint_lasting_parts() const {
-    Bytes below;
-    for (const MemoryPart part : std::span(stacked).first(stacked.size() - 1)) {
-      fill({x_of({}), y_of(below + parts_[part]), x_of(forecast_.prediction.breakdown.step),
-            y_of(below)},
-           part);
-      below += parts_[part];
-    }
-  }
+  MemoryPainter(const Forecast& forecast, Bytes unit) : forecast_(forecast), unit_(unit) {}
 
   // Kernels that share a column of pixels show as the largest of them.
-  void paint_activations(const std::vector<Level>& levels) const {
-    Bytes largest;
+  void paint_levels(const std::vector<Level>& levels) const {
+    const Level* largest = nullptr;
     for (const Level& level : levels) {
-      largest = std::max(largest, level.alive);
+      if (largest == nullptr || level.total() > largest->total()) largest = &level;
       if (x_of(level.end) == x_of(level.start)) continue;
-      fill({x_of(level.start), y_of(lasting_ + largest), x_of(level.end), y_of(lasting_)},
-           MemoryPart::activations);
-      largest = {};
+      Bytes below;
+      for (const MemoryPart part : stacked) {
+        const Bytes above = below + largest->parts[part];
+        fill({x_of(level.start), y_of(above), x_of(level.end), y_of(below)}, part);
+        below = above;
+      }
+      largest = nullptr;
     }
   }
 
@@ -81,7 +70,8 @@ class MemoryPainter {
     paint_plot_line({x_of(level.start), area_.top}, {x_of(level.start), area_.bottom},
                     palette().text);
     const std::array lines{fmt::format("{} in use, of which {} are activations.",
-                                       to_text(lasting_ + level.alive), to_text(level.alive))};
+                                       to_text(level.total()),
+                                       to_text(level.parts[MemoryPart::activations]))};
     show_plot_tip(flattened(forecast_.program.cycle)[level.command].name, lines);
   }
 
@@ -102,9 +92,7 @@ class MemoryPainter {
   static void fill(Box box, MemoryPart part) { fill_box(box, swatch_of(part).colour); }
 
   const Forecast& forecast_;
-  const EnumMap<MemoryPart, Bytes>& parts_;
   Bytes unit_;
-  Bytes lasting_;
   Box area_ = plot_area();
 };
 
@@ -123,7 +111,7 @@ void draw_memory_controls(const Session& session, MemoryCurve& curve, float widt
   const std::string fit = curve.fit_of(session);
   if (fit.empty()) return;
   const Forecast& forecast = session.forecast();
-  if (forecast.traced_memory) {
+  if (!forecast.alive_at_peak.empty()) {
     toggle("Tensors", curve.lists_tensors);
     hint("List those that are alive at the peak.");
     ImGui::SameLine(0, px(8));
@@ -139,8 +127,8 @@ void draw_memory_controls(const Session& session, MemoryCurve& curve, float widt
 void draw_memory_plot(Session& session, MemoryCurve& curve) {
   curve.follow(session);
   const Forecast& forecast = session.forecast();
-  if (curve.lists_tensors && forecast.traced_memory) {
-    draw_memory_holders(*forecast.traced_memory);
+  if (curve.lists_tensors && !forecast.alive_at_peak.empty()) {
+    draw_memory_holders(forecast.alive_at_peak);
     return;
   }
   if (curve.levels().empty()) {
@@ -166,8 +154,7 @@ void draw_memory_plot(Session& session, MemoryCurve& curve) {
                       .margin = px(58)};
   draw_plot(look, curve.view, whole, [&] {
     const MemoryPainter painter(forecast, unit);
-    painter.paint_lasting_parts();
-    painter.paint_activations(curve.levels());
+    painter.paint_levels(curve.levels());
     painter.paint_limits();
     const Level* level = pointed_level(curve);
     if (level == nullptr) return;
@@ -178,7 +165,8 @@ void draw_memory_plot(Session& session, MemoryCurve& curve) {
   });
 
   for (const MemoryPart part : stacked) {
-    if (part == stacked.front() || prediction.memory_parts[part].value > 0)
+    const auto has_part = [&](const Level& level) { return level.parts[part].value > 0; };
+    if (part == stacked.front() || std::ranges::any_of(curve.levels(), has_part))
       legend_entry(swatch_of(part), Side::reference, part == stacked.front());
   }
 }

@@ -29,7 +29,7 @@ void draw_memory_controls(const Session& session, MemoryCurve& curve, float widt
 void draw_cluster_controls(const Session& session, ClusterLanes& lanes, float width);
 
 void draw_modules(const Session& session, ModuleRows& modules);
-void draw_memory_holders(const TracedMemory& memory);
+void draw_memory_holders(std::span<const MemoryHolder> holders);
 bool can_be_planned(const Session& session);
 void draw_plan_controls(const Session& session, Planner& planner, float width);
 void draw_plan_table(Session& session, Planner& planner);

@@ -27,9 +27,9 @@ void draw_modules(const Session& session, ModuleRows& modules) {
   }
 }
 
-void draw_memory_holders(const TracedMemory& memory) {
+void draw_memory_holders(std::span<const MemoryHolder> holders) {
   constexpr std::size_t most = 200;
-  TextRows rows = holders_table(memory, most).rows();
+  TextRows rows = holders_table(holders, most).rows();
   std::erase(rows, std::vector<std::string>{});
   draw_text_table(rows, "lrll");
 }

@@ -29,6 +29,11 @@ struct EpilogueCode {
   int sums{};
 };
 
+// On a trip a warp fetches 128 packs: four of the tile's rows in bf16, or two in fp32.
+int trips_in_tile(int rows_of_trip) {
+  return static_cast<int>(divide_up(divide_up(fused_tile_rows, epilogue_warps), rows_of_trip));
+}
+
 EpilogueCode code_of(const FusedGemm& work, const Gpu& gpu) {
   const Op in_bf16{.dtype = DType::bf16};
   const Bytes element = size_of(DType::bf16);
@@ -40,11 +45,11 @@ EpilogueCode code_of(const FusedGemm& work, const Gpu& gpu) {
       .written = alone.written / elements + (work.stores_product ? element : Bytes{})};
   if (const auto* chain = std::get_if<Fused>(&work.epilogue)) {
     code.instructions = instructions_of(*chain, DType::bf16) + (work.stores_product ? 4 : 0);
-    code.trips = code.read.value > 0 ? 11 : 0;
+    code.trips = code.read.value > 0 ? trips_in_tile(4) : 0;
     code.sums = layout_of(*chain, DType::bf16).column_sums;
   } else {
     code.instructions = std::get<Update>(work.epilogue).optimizer == Optimizer::sgd ? 12 : 24;
-    code.trips = 22;
+    code.trips = trips_in_tile(2);
   }
   return code;
 }

@@ -12,7 +12,6 @@ namespace {
 
 // A warp sees only a part of each row.
 bool suits_tiles(const Fused& chain, const Gemm& gemm) {
-  constexpr Bytes room_for_shares = mebibytes(32);
   const auto is_bias_gradient = [](const Fused::Part& part) {
     const auto* sum = std::get_if<ColumnSum>(&part.work);
     return sum != nullptr && sum->function == ColumnSum::Function::bias_gradient;
@@ -23,7 +22,7 @@ bool suits_tiles(const Fused& chain, const Gemm& gemm) {
   const double sums = real(std::ranges::count_if(chain.parts, is_bias_gradient));
   return std::ranges::all_of(chain.parts, is_by_element) && chain.rows == gemm.m &&
          chain.columns == gemm.n && operands_of(chain).front() == Operand::matrix &&
-         size_of(DType::fp32) * (sums * real(shares_of_sum(gemm) * gemm.n)) <= room_for_shares;
+         size_of(DType::fp32) * (sums * real(shares_of_sum(gemm) * gemm.n)) <= gemm_workspace;
 }
 
 bool suits_tiles(const Update& update, const Gemm& gemm) {

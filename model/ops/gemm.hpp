@@ -34,6 +34,10 @@ struct Gemm {
   bool operator==(const Gemm&) const = default;
 };
 
+// On each stream. It is what cuBLASLt's fastest algorithms for Hopper ask for, and generated
+// kernels leave the shares of their sums in it.
+constexpr Bytes gemm_workspace = mebibytes(32);
+
 constexpr auto schema_of(const Gemm& /*tag*/) {
   return Schema("gemm", Field{"m", &Gemm::m}, Field{"n", &Gemm::n}, Field{"k", &Gemm::k},
                 Field{"transpose_a", &Gemm::transpose_a}, Field{"transpose_b", &Gemm::transpose_b},

@@ -62,16 +62,16 @@ void add_step(const Report& forecast, const Report* reference, Page& page) {
 }
 
 void add_memory(const Report& forecast, Page& page) {
-  const std::optional<TracedMemory>& traced = forecast.forecast->traced_memory;
-  if (!traced && !forecast.memory) return;
+  const std::vector<MemoryHolder>& holders = forecast.forecast->alive_at_peak;
+  if (holders.empty() && !forecast.memory) return;
   page.begin_section("Memory");
   page.add_chart(memory_chart(forecast));
   if (forecast.memory_fit) page.add_text({describe(*forecast.memory_fit)});
   if (forecast.memory)
     page.add_table(memory_parts_table(*forecast.memory), lengths_of(forecast.memory->parts));
-  if (traced)
-    page.add_table(holders_table(*traced, rows_on_page),
-                   mapped(traced->holders, [](const auto& holder) { return holder.size.value; }));
+  if (!holders.empty())
+    page.add_table(holders_table(holders, rows_on_page),
+                   mapped(holders, [](const auto& holder) { return holder.size.value; }));
 }
 
 }  // namespace

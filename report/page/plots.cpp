@@ -87,30 +87,31 @@ Json memory_chart(const Report& forecast) {
   const Prediction& prediction = forecast.forecast->prediction;
   if (levels.empty() || prediction.peak_memory.value == 0 || levels.back().end.value <= 0)
     return {};
-  const Bytes lasting = prediction.peak_memory - prediction.memory_parts[MemoryPart::activations];
   const Bytes usable = usable_memory(forecast.machine.gpu);
   const Bytes top = prediction.peak_memory * 1.12;
   const Seconds step = levels.back().end;
 
   // The highest level in each column of the picture.
-  std::vector<Bytes> columns(std::lround(plot_width));
+  std::vector<MemoryLevelAt> columns(std::lround(plot_width));
   for (const MemoryLevelAt& level : levels) {
     const auto column_at = [&](Seconds time) {
       return std::clamp<long>(std::lround(time / step * plot_width), 0, std::ssize(columns) - 1);
     };
     for (long column = column_at(level.start); column <= column_at(level.end); ++column)
-      columns[column] = std::max(columns[column], level.alive);
+      columns[column] = std::ranges::max(columns[column], level, {}, &MemoryLevelAt::total);
   }
-  std::string outline = point_at(0, lasting / top);
-  for (std::size_t i = 0; i < columns.size(); ++i)
-    outline += point_at(real(i) / plot_width, std::min((lasting + columns[i]) / top, 1.0));
-  outline += point_at(1, lasting / top);
+  std::string of_all;
+  std::string of_others;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Bytes total = columns[i].total();
+    const Bytes others = total - columns[i].parts[MemoryPart::activations];
+    of_all += point_at(real(i) / plot_width, std::min(total / top, 1.0));
+    of_others += point_at(real(i) / plot_width, std::min(others / top, 1.0));
+  }
 
-  Json plot = empty_plot("Memory over a step: activations, above all else that the peak holds");
-  plot["areas"] = {{{"class", "lasting"},
-                    {"points", point_at(0, 0) + point_at(0, lasting / top) +
-                                   point_at(1, lasting / top) + point_at(1, 0)}},
-                   {{"class", "activations"}, {"points", outline}}};
+  Json plot = empty_plot("Memory over a step: activations, above all else");
+  plot["areas"] = {{{"class", "activations"}, {"points", point_at(0, 0) + of_all + point_at(1, 0)}},
+                   {{"class", "lasting"}, {"points", point_at(0, 0) + of_others + point_at(1, 0)}}};
   if (usable < top)
     plot["lines"].push_back({{"points", point_at(0, usable / top) + point_at(1, usable / top)},
                              {"text", "what CUDA leaves of the GPU"},

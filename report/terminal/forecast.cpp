@@ -21,6 +21,16 @@ void print_headline(const Report& report, bool all) {
   fmt::print("\n");
 }
 
+// Unless they were recorded, the tree's column says enough.
+void print_holders(const Forecast& forecast, bool all) {
+  const std::vector<MemoryHolder>& holders = forecast.alive_at_peak;
+  const bool are_recorded =
+      forecast.traced_memory && forecast.traced_memory->basis != Allocations::Basis::shapes;
+  if (holders.empty() || !(all || are_recorded)) return;
+  holders_table(holders, shown_of(holders.size(), all)).print();
+  print_rest(holders.size(), all);
+}
+
 void print_code_tree(const Report& report, bool all) {
   const CodeNode root = code_tree(report);
   if (root.children.empty()) return;
@@ -59,11 +69,7 @@ void print_forecast(const Report& report, bool all) {
     memory_parts_table(*report.memory).print();
     print_paragraph(describe(*report.memory_fit));
   }
-  if (const auto& memory = report.forecast->traced_memory;
-      memory && (all || memory->basis != Allocations::Basis::shapes)) {
-    holders_table(*memory, shown_of(memory->holders.size(), all)).print();
-    print_rest(memory->holders.size(), all);
-  }
+  print_holders(*report.forecast, all);
   print_code_tree(report, all);
   if (std::ranges::none_of(report.kernels, &KernelFacts::is_kernel)) return;
 

@@ -28,6 +28,9 @@ std::string_view short_kernel_name(std::string_view kernel);
 // The type that a GEMM's or a convolution's kernel computes in, if its name tells.
 std::optional<DType> dtype_named(std::string_view kernel);
 
+// What comes before a module's name, in the range around its call.
+constexpr std::string_view module_mark = "nn.Module: ";
+
 // The range that PyTorch puts around each call of an optimizer's step().
 inline bool is_optimizer_step(std::string_view scope) {
   return scope.starts_with("Optimizer.step");

@@ -23,6 +23,8 @@ bool names_a_page(const std::string& path);
 
 // Throws an InputError at `at` if the path names no file, or if its extension promises another
 // format than is written. A last ".gz" is always kept, and an unknown extension promises nothing.
-void check_output_name(const std::string& path, FileFormat format, const Location& at);
+// With `may_be_page`, the message also offers .html.
+void check_output_name(const std::string& path, FileFormat format, const Location& at,
+                       bool may_be_page = false);
 
 }  // namespace stepcast

@@ -35,7 +35,8 @@ bool names_a_page(const std::string& path) {
   return contains(names("html", "htm"), extension_of(path));
 }
 
-void check_output_name(const std::string& path, FileFormat format, const Location& at) {
+void check_output_name(const std::string& path, FileFormat format, const Location& at,
+                       bool may_be_page) {
   const std::string_view usual = enum_name(format);
   if (path == "-") {
     throw InputError(
@@ -47,9 +48,9 @@ void check_output_name(const std::string& path, FileFormat format, const Locatio
   if (format == FileFormat::html && names_a_page(path)) return;
   if (std::ranges::find(known_extensions, extension) == known_extensions.end()) return;
   throw InputError(
-      at,
-      fmt::format("this writes a .{0} file, not .{1}; end the name in .{0}{2}", usual, extension,
-                  format >= FileFormat::png ? "" : fmt::format(" or .{}.gz", usual)));
+      at, fmt::format("this writes a .{0} file, not .{1}; end the name in .{0}{2}{3}", usual,
+                      extension, format >= FileFormat::png ? "" : fmt::format(" or .{}.gz", usual),
+                      may_be_page ? ", or in .html for a page" : ""));
 }
 
 }  // namespace stepcast

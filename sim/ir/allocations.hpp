@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "model/enums.hpp"
 #include "model/units.hpp"
 #include "sim/ir/names.hpp"
 
@@ -10,6 +11,7 @@ namespace stepcast {
 
 // In bf16, the fp32 master weights are optimizer state. Other is batches, results and workspace.
 enum class MemoryPart { weights, gradients, optimizer_state, activations, other };
+using MemoryParts = EnumMap<MemoryPart, Bytes>;
 
 // What a traced job's tensors take of its GPU over its cycle. What happens at a moment does so
 // before the kernel whose Origin has that moment.

@@ -18,9 +18,9 @@ constexpr Bytes device_page = mebibytes(2);
 // Where each device storage lies in one allocation. The backend allocates exactly this, and the
 // streams' workspace.
 struct MemoryPlan {
-  std::vector<Bytes> offsets;        // by storage; zero for those on the host
-  Bytes total;                       // of that allocation
-  EnumMap<MemoryPart, Bytes> parts;  // of the peak
+  std::vector<Bytes> offsets;  // by storage; zero for those on the host
+  Bytes total;                 // of that allocation
+  MemoryParts parts;           // of the peak
   // By command of the flattened cycle: the activations that are alive while it runs, in the first
   // step.
   std::vector<Bytes> alive;

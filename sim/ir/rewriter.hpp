@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <unordered_map>
 
 #include "sim/ir/program.hpp"
@@ -54,10 +55,18 @@ void verify_after(std::string_view pass, const Program& program);
 // Runs a pass, which takes a Rewriter, and then the verifier. Returns what the pass does.
 auto run_pass(std::string_view name, Program& program, const auto& pass) {
   Rewriter rewriter(program);
-  auto result = pass(rewriter);
-  rewriter.commit();
-  verify_after(name, program);
-  return result;
+  const auto finish = [&] {
+    rewriter.commit();
+    verify_after(name, program);
+  };
+  if constexpr (std::is_void_v<decltype(pass(rewriter))>) {
+    pass(rewriter);
+    finish();
+  } else {
+    auto result = pass(rewriter);
+    finish();
+    return result;
+  }
 }
 
 }  // namespace stepcast

@@ -104,8 +104,7 @@ Lowered rewritten_loop(const Workload& workload, Repeats repeats) {
 
   // Before the updates become one kernel.
   if (workload.kernels.epilogues && workload.kernels.fuse != Fusion::off)
-    run_pass("epilogues", program,
-             [](Rewriter& rewriter) { return fusion::update_in_gemms(rewriter); });
+    run_pass("epilogues", program, [](Rewriter& rewriter) { fusion::update_in_gemms(rewriter); });
   std::vector<Effect> effects = apply(changes_in(workload), stepcast_framework(workload), program,
                                       {workload.pipeline.log_loss_every, repeats});
   for (const Effect& effect : effects) {

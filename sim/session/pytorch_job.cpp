@@ -8,14 +8,30 @@
 namespace stepcast {
 namespace {
 
-std::vector<Bytes> activations_of(const Program& program, const PyTorchStep& step) {
-  const Bytes others =
-      sum_of(step.memory.parts.values) - step.memory.parts[MemoryPart::activations];
-  auto level = step.memory_by_kernel.begin();
+bool is_traced_kernel(const Command& command) {
+  return is_kernel(command) && command.phase != Phase::bubble;
+}
+
+// Any other command has the level of the kernel that follows it.
+std::vector<MemoryParts> memory_by_command(const Program& program, const PyTorchStep& step) {
+  std::size_t kernel = 0;
   return mapped(flattened(program.cycle), [&](const Command& command) {
-    const bool is_traced = is_kernel(command) && command.phase != Phase::bubble;
-    return is_traced ? std::max(*level++ - others, Bytes{}) : Bytes{};
+    const std::size_t place = is_traced_kernel(command) ? kernel++ : kernel;
+    return step.memory_by_kernel[std::min(place, step.memory_by_kernel.size() - 1)];
   });
+}
+
+std::vector<MemoryHolder> alive_at_peak(const Program& program, const PyTorchStep& step) {
+  std::vector<int> origins;  // by kernel
+  for (const Command& command : flattened(program.cycle)) {
+    if (is_traced_kernel(command)) origins.push_back(command.origin);
+  }
+  std::vector<Allocations::Block> blocks = step.alive_at_peak;
+  for (Allocations::Block& block : blocks) {
+    const bool has_kernel = block.owner != no_id && block.owner < std::ssize(origins);
+    block.owner = has_kernel ? origins[block.owner] : no_id;
+  }
+  return holders_of(blocks, program);
 }
 
 std::int64_t in_flight(const Workload& workload, std::int64_t stage) {
@@ -56,13 +72,16 @@ Forecast forecast_stages(const Workload& workload, const Machine& machine, const
   const StageJob& shown = jobs.at(pipeline ? pipeline->busiest : 0);
   Forecast forecast = shown.forecast(changes);
   forecast.pipeline = std::move(pipeline);
-  forecast.activations = activations_of(forecast.program, shown.step());
+  forecast.memory_by_command = memory_by_command(forecast.program, shown.step());
   AllocatorPeaks peaks;
   for (const auto& [stage, job] : jobs) {
     if (peak_of(job) > peaks.allocated) forecast.prediction.memory_parts = job.step().memory.parts;
     peaks = {std::max(peaks.allocated, peak_of(job)),
              std::max(peaks.reserved, job.step().memory.reserved)};
   }
+  // A pipeline's peak may be on another stage than the one that is shown.
+  if (peak_of(shown) == peaks.allocated)
+    forecast.alive_at_peak = alive_at_peak(forecast.program, shown.step());
   forecast.allocator = peaks;
   forecast.prediction.peak_memory = peaks.allocated;
   return forecast;

@@ -68,8 +68,9 @@ struct Forecast {
 
   std::optional<AllocatorPeaks> allocator;  // of a PyTorch job, where they are known
   std::optional<TracedMemory> traced_memory;
-  // Of a PyTorch job, by command: what is allocated beyond the peak's other parts.
-  std::vector<Bytes> activations;
+  // Of a PyTorch job, where they are known.
+  std::vector<MemoryParts> memory_by_command;
+  std::vector<MemoryHolder> alive_at_peak;
   std::optional<Workload> workload;  // with the changes; a trace has none
 
   double replicas = 1;  // of the input's job, each of which takes a step at once

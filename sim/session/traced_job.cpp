@@ -64,12 +64,13 @@ void add_memory(TracedMemory memory, Forecast& forecast) {
   forecast.prediction.memory_parts = memory.parts;
   // Joined ranks have their origins numbered anew.
   if (forecast.program.lane_ranks.empty()) {
-    const Bytes others = memory.peak() - memory.parts[MemoryPart::activations];
-    forecast.activations = mapped(flattened(forecast.program.cycle), [&](const Command& command) {
-      const int moment = forecast.program.origin_of(command).moment;
-      return moment != no_id ? std::max(memory.levels[moment] - others, Bytes{}) : Bytes{};
-    });
+    forecast.memory_by_command =
+        mapped(flattened(forecast.program.cycle), [&](const Command& command) {
+          const int moment = forecast.program.origin_of(command).moment;
+          return moment != no_id ? memory.levels[moment] : memory.levels.front();
+        });
   }
+  forecast.alive_at_peak = memory.holders;
   forecast.traced_memory = std::move(memory);
 }
 

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(InShell, "an output's name must suit what is written") {
       {"predict w.yaml -o ''", "--output: its value is empty"},
       {"predict w.yaml --gpu ''", "--gpu: its value is empty"},
       {"predict w.yaml -o -", "not written to standard output"},
-      {"predict w.yaml -o a.csv", "this writes a .json file, not .csv"},
+      {"predict w.yaml -o a.csv", "not .csv; end the name in .json or .json.gz, or in .html"},
       {"predict w.yaml -o a.PNG", "this writes a .json file, not .png"},
       {"predict w.yaml -o a.json.zst", "end the name in .json or .json.gz"},
       {"predict trace.json -o a.yaml.gz", "this writes a .json file, not .yaml"},

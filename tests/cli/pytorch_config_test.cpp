@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
 
 #include "tests/cli/run_stepcast.hpp"
 #include "tests/support/errors.hpp"
@@ -40,6 +43,39 @@ TEST_CASE("a config is forecast as Transformers runs it, and leaner frameworks t
     CHECK(lean.number(key) > own.number(key));
   }
   CHECK(transformers.number("/reserved_bytes") > transformers.number("/peak_bytes"));
+}
+
+TEST_CASE("a config's kernels count in their modules, in the backward pass and when recomputed") {
+  const auto [recompute, gemms] = GENERATE(table<std::string, double>({{"false", 3}, {"true", 4}}));
+  const Finished run = llama_with({"weights=bf16", "recompute=" + recompute});
+  CHECK(run.text("/tree/0/name") == "layers.*");
+  CHECK(run.text("/tree/0/children/0/name") == "mlp");
+  const std::string projection = "/tree/0/children/0/children/0";
+  CHECK_THAT(run.text(projection + "/name"), Catch::Matchers::EndsWith("_proj"));
+  // Each GEMM is of 16,384 tokens, in two layers.
+  const double flops =
+      run.number(projection + "/flops_per_second") * run.number(projection + "/time_us") * 1e-6;
+  CHECK(flops == near(2 * gemms * 2.0 * 16'384 * 2048 * 8192, 0.01));
+}
+
+TEST_CASE("a config's tensors at the peak belong to the operators that made them") {
+  const Finished run = llama_with({"weights=bf16"});
+  const nlohmann::json holders = nlohmann::json::parse(run.out).at("alive_at_peak");
+  std::map<std::string, double> by_place;
+  double total = 0;
+  for (const nlohmann::json& holder : holders) {
+    const double bytes = holder.at("bytes");
+    by_place[holder.value("module", "") + " " + holder.value("operator", "")] += bytes;
+    total += bytes;
+  }
+  CHECK(total == run.number("/peak_bytes"));
+  CHECK(by_place["layers.*.mlp.up_proj aten::mm"] == 2 * 2.0 * 16'384 * 8192);
+  CHECK(by_place["lm_head and loss aten::_log_softmax"] == 4.0 * 16'384 * 8192);
+}
+
+TEST_CASE("a config's compiled kernels belong to no one module") {
+  CHECK_THAT(predict_config(two_layers_of("llama"), {"kernels.fuse=true"}, {"--all"}).out,
+             ContainsSubstring("\n  across modules "));
 }
 
 TEST_CASE("each family has the parameters that the transformers library counts") {

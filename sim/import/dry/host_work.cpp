@@ -39,19 +39,20 @@ std::vector<HostCounts> host_work_in(const Trace& trace) {
   std::vector<ScopeId> around(trace.scopes.size(), no_id);  // the innermost operator
   // Activation checkpointing runs layers again from inside a node of the backward pass.
   std::vector<bool> recomputes(trace.scopes.size());
-  for (const Scope& scope : trace.scopes) {
-    if (kinds[scope.name].is_layer && scope.parent != no_id &&
-        is_backward_scope(trace.timeline.names[trace.scopes[scope.parent].name]))
-      recomputes[scope.parent] = true;
+  for (ScopeId id = 0; const Scope& scope : trace.scopes) {
+    const ScopeId parent = scope.parent;
+    if (parent != no_id)
+      around[id] = trace.scopes[parent].kind == Scope::Kind::op ? parent : around[parent];
+    if (kinds[scope.name].is_layer && around[id] != no_id &&
+        is_backward_scope(trace.timeline.names[trace.scopes[around[id]].name]))
+      recomputes[around[id]] = true;
+    ++id;
   }
 
   double gradients = 0;
   for (ScopeId id = 0; id < std::ssize(counts); ++id) {
     const Scope& scope = trace.scopes[id];
     const NameKind& kind = kinds[scope.name];
-    const ScopeId parent = scope.parent;
-    if (parent != no_id)
-      around[id] = trace.scopes[parent].kind == Scope::Kind::op ? parent : around[parent];
     if (kind.is_update) counts[id][HostWork::parameter] = std::exchange(gradients, 0);
     if (scope.kind != Scope::Kind::op) continue;
 

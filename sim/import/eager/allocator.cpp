@@ -1,6 +1,7 @@
 #include "sim/import/eager/allocator.hpp"
 
 #include <cmath>
+#include <span>
 
 #include "model/kernel_options.hpp"
 #include "model/ranges.hpp"
@@ -28,7 +29,7 @@ CachingAllocator::Blocks::iterator CachingAllocator::take_free_block(std::int64_
   return blocks_.emplace(segment.segment, segment).first;
 }
 
-CachingAllocator::Address CachingAllocator::allocate(Bytes size, MemoryPart part) {
+CachingAllocator::Address CachingAllocator::allocate(Bytes size, MemoryPart part, int owner) {
   // Far beyond any GPU, and small enough that no address overflows.
   constexpr double largest = 1e13;
   const std::int64_t rounded =
@@ -41,22 +42,46 @@ CachingAllocator::Address CachingAllocator::allocate(Bytes size, MemoryPart part
         key_of(blocks_.emplace(address + rounded, Block{rest, block.segment, is_small}).first));
   }
   block.is_free = false;
-  block.part = part;
-  allocated_[part] += Bytes{real(block.size)};
-  if (allocated() > sum_of(at_peak_.values)) at_peak_ = allocated_;
+  begin_use(block, part, owner);
+  // Of equal peaks the last counts, since the first step is not traced.
+  if (allocated() >= sum_of(at_peak_.values)) {
+    at_peak_ = allocated_;
+    uses_at_peak_ = uses_.size();
+  }
   return address;
 }
 
 void CachingAllocator::relabel(Address address, MemoryPart part) {
   Block& block = blocks_.at(address);
-  allocated_[block.part] = allocated_[block.part] - Bytes{real(block.size)};
-  allocated_[block.part = part] += Bytes{real(block.size)};
+  end_use(block);
+  begin_use(block, part, uses_[block.use].block.owner);
+}
+
+void CachingAllocator::begin_use(Block& block, MemoryPart part, int owner) {
+  const Bytes size{real(block.size)};
+  block.use = uses_.size();
+  uses_.push_back({{size, part, owner}});
+  allocated_[part] += size;
+}
+
+void CachingAllocator::end_use(const Block& block) {
+  Use& use = uses_[block.use];
+  use.uses_at_end = uses_.size();
+  allocated_[use.block.part] = allocated_[use.block.part] - use.block.size;
+}
+
+std::vector<Allocations::Block> CachingAllocator::alive_at_peak() const {
+  std::vector<Allocations::Block> alive;
+  for (const Use& use : std::span(uses_).first(uses_at_peak_)) {
+    if (use.uses_at_end >= uses_at_peak_) alive.push_back(use.block);
+  }
+  return alive;
 }
 
 void CachingAllocator::release(Address address) {
   auto block = blocks_.find(address);
-  Bytes& of_part = allocated_[block->second.part];
-  of_part = of_part - Bytes{real(block->second.size)};
+  end_use(block->second);
+
   const auto can_join = [&](Blocks::iterator neighbour) {
     return neighbour->second.is_free && neighbour->second.segment == block->second.segment &&
            free_.erase(key_of(neighbour)) > 0;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <vector>
 
 #include "sim/ir/memory_plan.hpp"
 
@@ -15,15 +16,17 @@ class CachingAllocator {
  public:
   using Address = std::int64_t;
 
-  Address allocate(Bytes size, MemoryPart part);
+  // `owner` is any number by which the caller will know it again in alive_at_peak().
+  Address allocate(Bytes size, MemoryPart part, int owner = no_id);
   void release(Address address);
   void relabel(Address address, MemoryPart part);
 
   Bytes allocated() const { return sum_of(allocated_.values); }
-  Bytes allocated(MemoryPart part) const { return allocated_[part]; }
+  const MemoryParts& parts() const { return allocated_; }
   Bytes reserved() const { return {real(reserved_)}; }
   // What was allocated when the most was.
-  const EnumMap<MemoryPart, Bytes>& at_peak() const { return at_peak_; }
+  const MemoryParts& at_peak() const { return at_peak_; }
+  std::vector<Allocations::Block> alive_at_peak() const;
 
  private:
   struct Block {
@@ -31,7 +34,13 @@ class CachingAllocator {
     Address segment{};
     bool is_small = false;  // small and large tensors never share a segment
     bool is_free = true;
-    MemoryPart part{};
+    std::size_t use{};  // its place in `uses_`, unless it is free
+  };
+
+  // A block's time as one part.
+  struct Use {
+    Allocations::Block block;
+    std::size_t uses_at_end = SIZE_MAX;  // how many had begun by then
   };
   using Blocks = std::map<Address, Block>;
 
@@ -40,11 +49,16 @@ class CachingAllocator {
   }
   Blocks::iterator take_free_block(std::int64_t size, bool is_small);
 
+  void begin_use(Block& block, MemoryPart part, int owner);
+  void end_use(const Block& block);
+
   Blocks blocks_;
   std::set<std::tuple<bool, std::int64_t, Address>> free_;
   std::int64_t reserved_ = 0;
-  EnumMap<MemoryPart, Bytes> allocated_;
-  EnumMap<MemoryPart, Bytes> at_peak_;
+  MemoryParts allocated_;
+  MemoryParts at_peak_;
+  std::vector<Use> uses_;
+  std::size_t uses_at_peak_ = 0;
 };
 
 }  // namespace stepcast::eager

@@ -39,15 +39,17 @@ ModuleMaker::Projections ModuleMaker::plain_projections() {
   using enum LanguageModel::Family;
   const std::int64_t size = model.head_size;
   const Shape widths{model.heads * size, model.kv_heads * size, model.kv_heads * size};
-  const auto project = [&](std::int64_t width) {
-    return linear_layer(model.width, width, model.has_qkv_bias);
+  const auto project = [&](const char* name, std::int64_t width) {
+    return linear_layer(name, model.width, width, model.has_qkv_bias);
   };
-  const std::vector<Module> layers = model.is(gpt2, gpt_neox, phi3)
-                                         ? std::vector{project(sum_of(widths))}
-                                         : mapped(widths, project);
+  const std::vector<Module> layers =
+      model.is(gpt2, gpt_neox, phi3)
+          ? std::vector{project("qkv_proj", sum_of(widths))}
+          : std::vector{project("q_proj", widths[0]), project("k_proj", widths[1]),
+                        project("v_proj", widths[2])};
   std::vector<Module> norms;
   for (int i = 0; i < 2 && model.is(qwen3, qwen3_moe, gemma3_text, olmo2); ++i)
-    norms.push_back(norm_layer(model.is(olmo2) ? widths[i] : size));
+    norms.push_back(norm_layer(i == 0 ? "q_norm" : "k_norm", model.is(olmo2) ? widths[i] : size));
 
   return [=, this](const Value& x) {
     Values qkv = layers.size() == 1 ? split(layers[0](x), widths) : Values(3);
@@ -70,17 +72,19 @@ ModuleMaker::Projections ModuleMaker::latent_projections() {
   const LanguageModel::Latent latent = model.latent;
   const std::int64_t still = model.head_size - model.rotary_size;
   const std::int64_t query_width = model.heads * model.head_size;
-  Module queries =
-      linear_layer(model.width, latent.query_rank > 0 ? latent.query_rank : query_width);
+  Module queries = latent.query_rank > 0 ? linear_layer("q_a_proj", model.width, latent.query_rank)
+                                         : linear_layer("q_proj", model.width, query_width);
   if (latent.query_rank > 0) {
-    queries = [down = queries, norm = norm_layer(latent.query_rank),
-               up = linear_layer(latent.query_rank, query_width)](const Value& x) {
+    queries = [down = queries, norm = norm_layer("q_a_layernorm", latent.query_rank),
+               up = linear_layer("q_b_proj", latent.query_rank, query_width)](const Value& x) {
       return up(norm(down(x)));
     };
   }
-  const Module down = linear_layer(model.width, latent.key_rank + model.rotary_size);
-  const Module norm = norm_layer(latent.key_rank);
-  const Module up = linear_layer(latent.key_rank, model.heads * (still + latent.value_size));
+  const Module down =
+      linear_layer("kv_a_proj_with_mqa", model.width, latent.key_rank + model.rotary_size);
+  const Module norm = norm_layer("kv_a_layernorm", latent.key_rank);
+  const Module up =
+      linear_layer("kv_b_proj", latent.key_rank, model.heads * (still + latent.value_size));
 
   return [=, this](const Value& x) {
     const Values query = split(by_head(queries(x), model.head_size), {still, model.rotary_size});
@@ -124,8 +128,8 @@ Module ModuleMaker::megatron_attention(bool is_windowed) {
   const std::int64_t size = model.head_size;
   const Shape widths{model.heads * size, model.kv_heads * size, model.kv_heads * size};
   const Module project =
-      linear_layer(model.width, sum_of(widths), model.has_qkv_bias, /*enters=*/true);
-  const Module output = linear_layer(widths[0], model.width, model.has_output_bias);
+      linear_layer("qkv_proj", model.width, sum_of(widths), model.has_qkv_bias, /*enters=*/true);
+  const Module output = linear_layer("o_proj", widths[0], model.width, model.has_output_bias);
   const Module core = [=, this](const Value& packed) {
     Values qkv =
         mapped(split(packed, widths), [&](const Value& part) { return by_head(part, size); });
@@ -146,7 +150,7 @@ Module ModuleMaker::attention_layer(bool is_windowed) {
   const bool is_latent = model.latent.key_rank > 0;
   const std::int64_t width = model.heads * (is_latent ? model.latent.value_size : model.head_size);
   const Projections project = is_latent ? latent_projections() : plain_projections();
-  const Module output = linear_layer(width, model.width, model.has_output_bias);
+  const Module output = linear_layer("o_proj", width, model.width, model.has_output_bias);
   return [=, this](const Value& x) {
     const Value mixed = contiguous(transpose(attend(project(x), is_windowed), 1, 2));
     return output(view(mixed, {x.shape[0], x.shape[1], width}));

@@ -20,7 +20,7 @@ void add_to(FusedKernel& kernel, const std::shared_ptr<Buffer>& buffer) {
 }
 
 void store(Buffer& buffer, FusedKernel& kernel) {
-  buffer.address = buffer.torch.allocator.allocate(buffer.size, MemoryPart::activations);
+  buffer.allocate(MemoryPart::activations);
   buffer.inputs.clear();
   kernel.written += buffer.size;
 }
@@ -64,9 +64,11 @@ void reduce_fused(const Value& value, const Value& result) {
 
 void launch_fused(Torch& torch) {
   const FusedKernel kernel = std::exchange(torch.fused, {});
-  if (kernel.elements > 0)
-    launch_streaming(torch, "triton_fused", kernel.elements, kernel.read, kernel.written,
-                     kernel.operations);
+  if (kernel.elements == 0) return;
+  // It may hold parts of several modules, none of which need be the one that is running.
+  const auto apart = torch.trace.open_outer_module("across modules");
+  launch_streaming(torch, "triton_fused", kernel.elements, kernel.read, kernel.written,
+                   kernel.operations);
 }
 
 void launch_streaming(Torch& torch, std::string_view name, double elements, Bytes read,

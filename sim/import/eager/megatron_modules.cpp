@@ -9,9 +9,10 @@ using Arithmetic = AtenOperator::Arithmetic;
 
 Module ModuleMaker::megatron_mlp() {
   const std::int64_t width = model.mlp_width;
-  const Module up = linear_layer(model.width, model.has_gate() ? 2 * width : width,
-                                 model.has_mlp_bias, /*enters=*/true);
-  const Module down = linear_layer(width, model.width, model.has_mlp_bias);
+  const Module up =
+      linear_layer(model.has_gate() ? "gate_up_proj" : "up_proj", model.width,
+                   model.has_gate() ? 2 * width : width, model.has_mlp_bias, /*enters=*/true);
+  const Module down = linear_layer("down_proj", width, model.width, model.has_mlp_bias);
   return [=, this](const Value& x) {
     const Value wide = up(x);
     const FusedOperator activation{.name = model.has_gate() ? "swiglu" : "bias_gelu",
@@ -23,8 +24,8 @@ Module ModuleMaker::megatron_mlp() {
 }
 
 Module ModuleMaker::megatron_block(const LanguageModel::Block& kind) {
-  const auto branch = [&](const Module& layer) -> Module {
-    return [layer, norm = norm_layer(model.width), this](const Value& x) {
+  const auto branch = [&](const Module& layer, const char* norm_name) -> Module {
+    return [layer, norm = norm_layer(norm_name, model.width), this](const Value& x) {
       const Value result = layer(norm(x));
       if (!model.drops_residuals) return result + x;
       return fused({.name = "bias_dropout_add",
@@ -34,9 +35,13 @@ Module ModuleMaker::megatron_block(const LanguageModel::Block& kind) {
     };
   };
   const bool is_latent = model.latent.key_rank > 0;
-  const Module mixer = branch(is_latent ? split_layer(attention_layer(kind.window > 0))
-                                        : megatron_attention(kind.window > 0));
-  const Module transformer = branch(kind.has_experts ? split_layer(experts()) : megatron_mlp());
+  const Module mixer =
+      branch(named("self_attn", is_latent ? split_layer(attention_layer(kind.window > 0))
+                                          : megatron_attention(kind.window > 0)),
+             "input_layernorm");
+  const Module transformer =
+      branch(named("mlp", kind.has_experts ? split_layer(experts()) : megatron_mlp()),
+             "post_attention_layernorm");
   return [=](const Value& x) { return transformer(mixer(x)); };
 }
 

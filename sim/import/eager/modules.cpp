@@ -28,6 +28,13 @@ DType weight_type_of(const PyTorchModel& pytorch, Precision precision) {
 
 }  // namespace
 
+Module named(std::string_view name, Module module) {
+  return [name, module = std::move(module)](const Value& x) {
+    const auto scope = torch_of(x).trace.open_module(name);
+    return module(x);
+  };
+}
+
 ModuleMaker::ModuleMaker(Torch& torch, const Workload& workload, const RankGroups& rank_groups)
     : pytorch(workload.pytorch.value_or(PyTorchModel{})),
       groups(rank_groups),
@@ -46,26 +53,26 @@ Value ModuleMaker::weight(Shape shape, bool is_adapter) {
   return parameters.emplace_back(parameter(values, is_adapter || pytorch.lora_rank == 0));
 }
 
-Module ModuleMaker::linear_layer(std::int64_t inputs, std::int64_t outputs, bool has_bias,
-                                 bool enters) {
+Module ModuleMaker::linear_layer(std::string_view name, std::int64_t inputs, std::int64_t outputs,
+                                 bool has_bias, bool enters) {
   const Value matrix = weight({outputs, inputs});
   const Value bias = has_bias ? weight({outputs}) : Value{};
   if (is_megatron) matrix.node->is_summed_by_gemm = true;
   const LinearOptions options{.in_fp8 = uses_fp8_ && inputs % 16 == 0 && outputs % 16 == 0,
                               .enters = enters ? std::optional(tensor_split) : std::nullopt};
-  Module base = [=](const Value& x) { return linear(x, matrix, bias, options); };
-  if (pytorch.lora_rank == 0) return base;
+  const Module base = [=](const Value& x) { return linear(x, matrix, bias, options); };
+  if (pytorch.lora_rank == 0) return named(name, base);
 
   const Value down = weight({pytorch.lora_rank, inputs}, /*is_adapter=*/true);
   const Value up = weight({outputs, pytorch.lora_rank}, /*is_adapter=*/true);
-  return [=](const Value& x) {
+  return named(name, [=](const Value& x) {
     const Value result = base(x);
     const Value adapted = times_number(linear(linear(to(x, down.dtype), down), up));
     return to(result + adapted, result.dtype);
-  };
+  });
 }
 
-Module ModuleMaker::norm_layer(std::int64_t width) {
+Module ModuleMaker::unnamed_norm(std::int64_t width) {
   if (model.is(Family::olmo))
     return [](const Value& x) { return to(layer_norm(to(x, DType::fp32), {}, {}), x.dtype); };
   const Value scale = weight({width});
@@ -96,17 +103,18 @@ Value ModuleMaker::activate(const Value& x) const {
 Module ModuleMaker::mlp(std::int64_t width) {
   const bool bias = model.has_mlp_bias;
   const bool is_packed = model.is(Family::phi3);
-  const Module gate = linear_layer(model.width, is_packed ? 2 * width : width, bias);
-  const Module up =
-      model.has_gate() && !is_packed ? linear_layer(model.width, width, bias) : nullptr;
-  const Module down = linear_layer(width, model.width, bias);
+  const bool has_own_gate = model.has_gate() && !is_packed;
+  const Module gate = has_own_gate ? linear_layer("gate_proj", model.width, width, bias) : nullptr;
+  const Module up = is_packed ? linear_layer("gate_up_proj", model.width, 2 * width, bias)
+                              : linear_layer("up_proj", model.width, width, bias);
+  const Module down = linear_layer("down_proj", width, model.width, bias);
   return [=, this](const Value& x) {
     if (is_packed) {
-      const Values halves = split(gate(x), {width, width});
+      const Values halves = split(up(x), {width, width});
       return down(halves[1] * activate(halves[0]));
     }
-    const Value opened = activate(gate(x));
-    return down(up ? opened * up(x) : opened);
+    const Value opened = activate(gate ? gate(x) : up(x));
+    return down(gate ? opened * up(x) : opened);
   };
 }
 
@@ -117,8 +125,9 @@ Module ModuleMaker::experts() {
   const Value up = weight({count / groups.expert.ranks, 2 * width, model.width});
   const Value down = weight({count / groups.expert.ranks, model.width, width});
   for (Weight& each : std::span(parameters).last(2)) each.is_of_experts = true;
-  const Module shared = shared_width > 0 ? mlp(shared_width) : nullptr;
-  const Module shared_gate = model.is(Family::qwen2_moe) ? linear_layer(model.width, 1) : nullptr;
+  const Module shared = shared_width > 0 ? named("shared_expert", mlp(shared_width)) : nullptr;
+  const Module shared_gate =
+      model.is(Family::qwen2_moe) ? linear_layer("shared_expert_gate", model.width, 1) : nullptr;
   return [=, this](const Value& input) {
     const std::int64_t tokens = input.shape[0] * input.shape[1];
     const std::int64_t rows = tokens * model.experts.chosen;
@@ -172,16 +181,20 @@ Module ModuleMaker::block(const LanguageModel::Block& kind) {
   const Module nothing = [](const Value& x) { return x; };
   const bool norms_before = !model.is(Family::olmo2);
   const bool norms_after = model.is(Family::gemma2, Family::gemma3_text, Family::olmo2);
-  const auto branch = [&](const Module& layer) -> Module {
-    const Module before = norms_before ? norm_layer(model.width) : nothing;
-    const Module after = norms_after ? norm_layer(model.width) : nothing;
+  const auto branch = [&](const Module& layer, const char* norm_before,
+                          const char* norm_after) -> Module {
+    const Module before = norms_before ? norm_layer(norm_before, model.width) : nothing;
+    const Module after = norms_after ? norm_layer(norm_after, model.width) : nothing;
     return [=, this](const Value& x) {
       return after(dropout(layer(before(x)), model.drops_residuals));
     };
   };
-  const Module mixer = branch(split_layer(attention_layer(kind.window > 0)));
+  const Module mixer = branch(named("self_attn", split_layer(attention_layer(kind.window > 0))),
+                              "input_layernorm", "post_attention_layernorm");
   const Module transformer =
-      branch(split_layer(kind.has_experts ? experts() : mlp(model.mlp_width)));
+      branch(named("mlp", split_layer(kind.has_experts ? experts() : mlp(model.mlp_width))),
+             norms_after ? "pre_feedforward_layernorm" : "post_attention_layernorm",
+             "post_feedforward_layernorm");
   return [=, this](const Value& x) {
     if (model.has_parallel_residual) {
       const Value mixed = mixer(x);

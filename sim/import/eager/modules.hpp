@@ -10,6 +10,10 @@ namespace stepcast::eager {
 
 using Module = std::function<Value(const Value&)>;
 
+// Its kernels, and those of its backward pass, get that name in the tree of modules. The names are
+// those of Llama's modules, whatever the family.
+Module named(std::string_view name, Module module);
+
 // What every block of one forward pass is given.
 struct Positions {
   Value cos;
@@ -29,9 +33,11 @@ class ModuleMaker {
 
   Value weight(Shape shape, bool is_adapter = false);
   // With `enters`, it is one of Megatron's column-parallel layers.
-  Module linear_layer(std::int64_t inputs, std::int64_t outputs, bool has_bias = false,
-                      bool enters = false);
-  Module norm_layer(std::int64_t width);
+  Module linear_layer(std::string_view name, std::int64_t inputs, std::int64_t outputs,
+                      bool has_bias = false, bool enters = false);
+  Module norm_layer(std::string_view name, std::int64_t width) {
+    return named(name, unnamed_norm(width));
+  }
   Module attention_layer(bool is_windowed);
   Module mlp(std::int64_t width);
   Module experts();
@@ -54,6 +60,7 @@ class ModuleMaker {
  private:
   using Projections = std::function<Values(const Value&)>;
 
+  Module unnamed_norm(std::int64_t width);
   Value activate(const Value& x) const;
   Projections plain_projections();
   Projections latent_projections();

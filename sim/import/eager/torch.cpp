@@ -50,6 +50,7 @@ void accumulate(Value& sum, Value gradient) {
 
 void evaluate(GradNode& node, Torch& torch) {
   {
+    const auto module = torch.trace.reopen_module(node.module);
     // A compiled graph's nodes are one, and checkpointing's open their own scopes.
     const bool was_on = torch.trace.is_on;
     torch.trace.is_on = was_on && !torch.is_compiled && !node.name.empty();
@@ -82,6 +83,10 @@ void evaluate(GradNode& node, Torch& torch) {
 
 Buffer::~Buffer() {
   if (address) torch.allocator.release(*address);
+}
+
+void Buffer::allocate(MemoryPart part) {
+  address = torch.allocator.allocate(size, part, torch.trace.kernel_at_hand());
 }
 
 double Value::elements() const {
@@ -127,8 +132,7 @@ Value empty(Torch& torch, Shape shape, DType dtype, const Value* like) {
 }
 
 void allocate(const Value& value, MemoryPart part) {
-  Buffer& buffer = *value.buffer;
-  if (!buffer.address) buffer.address = buffer.torch.allocator.allocate(buffer.size, part);
+  if (!value.buffer->address) value.buffer->allocate(part);
 }
 
 void release(const Value& value) {
@@ -154,8 +158,8 @@ void track(std::string_view name, const Values& inputs, std::span<Value> results
   if (!torch.needs_gradients ||
       std::ranges::none_of(inputs, [](const Value& input) { return input.node != nullptr; }))
     return;
-  const auto node =
-      std::make_shared<GradNode>(name, inputs, std::move(backward), Values(results.size()));
+  const auto node = std::make_shared<GradNode>(name, inputs, std::move(backward),
+                                               Values(results.size()), torch.trace.module());
   for (Value& input : node->inputs) {
     input.buffer = nullptr;
     if (input.node && input.node->is_parameter) ++input.node->uses;

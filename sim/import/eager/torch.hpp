@@ -27,6 +27,8 @@ struct Buffer : NonCopyable {
   Buffer(Torch& owner, Bytes bytes) : torch(owner), size(bytes) {}
   ~Buffer();
 
+  void allocate(MemoryPart part);
+
   Torch& torch;
   Bytes size;
   std::optional<CachingAllocator::Address> address;
@@ -63,7 +65,8 @@ struct GradNode {
   std::string_view name;
   Values inputs;  // with no memory
   Backward backward;
-  Values gradients;  // of its results, as they arrive
+  Values gradients;       // of its results, as they arrive
+  NameId module = no_id;  // that made it
 
   // Of a parameter.
   bool is_parameter = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/import/names.hpp"
 #include "sim/import/recording.hpp"
 
 namespace stepcast::eager {
@@ -27,8 +28,34 @@ TraceWriter::OpenScope TraceWriter::open(std::string_view name, TracedOperands o
     if (is_new) trace_.operands.push_back(known->first);
     id = known->second;
   }
-  trace_.scopes.push_back(
-      {{tick()}, thread_lane, kind, trace_.timeline.names.add(name), innermost_, id});
+  return open_scope(kind, trace_.timeline.names.add(name), id);
+}
+
+TraceWriter::OpenScope TraceWriter::open_module(std::string_view name) {
+  const NameId outer = module();
+  if (outer == no_id) return open_outer_module(name);
+  return open(fmt::format("{}.{}", trace_.timeline.names[outer], name), {}, Scope::Kind::python);
+}
+
+TraceWriter::OpenScope TraceWriter::open_outer_module(std::string_view name) {
+  if (!is_on) return {*this, no_id};
+  return open(fmt::format("{}{}", module_mark, name), {}, Scope::Kind::python);
+}
+
+NameId TraceWriter::module() const {
+  for (ScopeId id = innermost_; id != no_id; id = trace_.scopes[id].parent) {
+    if (trace_.scopes[id].kind == Scope::Kind::python) return trace_.scopes[id].name;
+  }
+  return no_id;
+}
+
+TraceWriter::OpenScope TraceWriter::reopen_module(NameId module) {
+  if (!is_on || module == no_id) return {*this, no_id};
+  return open_scope(Scope::Kind::python, module);
+}
+
+TraceWriter::OpenScope TraceWriter::open_scope(Scope::Kind kind, NameId name, OperandsId operands) {
+  trace_.scopes.push_back({{tick()}, thread_lane, kind, name, innermost_, operands});
   innermost_ = static_cast<ScopeId>(trace_.scopes.size() - 1);
   return {*this, innermost_};
 }
@@ -50,7 +77,6 @@ EventId TraceWriter::add_call(EventKind kind, std::string_view name) {
   call.kind = kind;
   call.name = trace_.timeline.names.add(name);
   trace_.facts.push_back({.scope = innermost_});
-  allocated_.push_back(allocator_.allocated());
   return static_cast<EventId>(trace_.facts.size() - 1);
 }
 
@@ -60,6 +86,9 @@ void TraceWriter::add_work(EventKind kind, std::string_view name, EventId call,
   trace_.timeline.events.back().lane = stream_lane;
   trace_.timeline.events.back().call = call;
   trace_.facts.back() = facts;
+  if (kind != EventKind::kernel) return;
+  allocated_.push_back(allocator_.parts());
+  last_to_launch_ = innermost_;
 }
 
 void TraceWriter::launch(std::string_view kernel, double blocks, int threads) {
@@ -128,15 +157,14 @@ void TraceWriter::go_back_to(Position position) {
   trace_.scopes.resize(position.scopes);
   trace_.timeline.events.resize(position.events);
   trace_.facts.resize(position.events);
-  allocated_.resize(position.events);
+  allocated_.resize(position.kernels);
+  last_to_launch_ = no_id;
 }
 
-std::vector<Bytes> TraceWriter::memory_by_kernel() const {
-  std::vector<Bytes> levels;
-  for (std::size_t id = 0; id < allocated_.size(); ++id) {
-    if (trace_.timeline.events[id].kind == EventKind::kernel) levels.push_back(allocated_[id]);
-  }
-  return levels;
+int TraceWriter::kernel_at_hand() const {
+  if (!is_on) return no_id;
+  const auto next = static_cast<int>(allocated_.size());
+  return innermost_ != no_id && innermost_ == last_to_launch_ ? next - 1 : next;
 }
 
 }  // namespace stepcast::eager

@@ -65,11 +65,13 @@ class Training {
 
     // A pass holds each of the stage's chunks once. A pipeline's schedule has more under way.
     const auto more = chunks_in_flight(parallel_, stage_, workload_.accumulate) - parallel_.chunks;
-    result_.memory = {torch_.allocator.at_peak(), torch_.allocator.reserved()};
-    result_.memory.parts[MemoryPart::activations] += result_.kept_by_chunk * real(more);
-    result_.memory.reserved += result_.kept_by_chunk * real(more);
+    const Bytes under_way = result_.kept_by_chunk * real(more);
+    result_.memory = {torch_.allocator.at_peak(), torch_.allocator.reserved() + under_way};
+    result_.memory.parts[MemoryPart::activations] += under_way;
     result_.memory_by_kernel = torch_.trace.memory_by_kernel();
-    for (Bytes& level : result_.memory_by_kernel) level += result_.kept_by_chunk * real(more);
+    for (MemoryParts& level : result_.memory_by_kernel) level[MemoryPart::activations] += under_way;
+    result_.alive_at_peak = torch_.allocator.alive_at_peak();
+    result_.alive_at_peak.push_back({under_way, MemoryPart::activations});
     result_.trace = std::move(torch_.trace).finish();
     return std::move(result_);
   }
@@ -96,11 +98,11 @@ class Training {
         hidden = hidden + embedding(places, formula(torch_, {1, hidden.shape[1]}, DType::int64));
       return model_.is(gemma2, gemma3_text) ? times_number(hidden) : hidden;
     };
-    return unit(embed, /*stays=*/model_.is_tied && is_last());
+    return unit(named("embed_tokens", embed), /*stays=*/model_.is_tied && is_last());
   }
 
   Module block_unit(const LanguageModel::Block& kind) {
-    const Module block = maker_.block(kind);
+    const Module block = named("layers.*", maker_.block(kind));
     const bool is_selective = maker_.pytorch.is_selective;
     if (!workload_.recompute || (is_selective && maker_.is_megatron)) return unit(block);
     const Rerun in_pytorch = is_selective ? Rerun::selective : Rerun::needed;
@@ -110,11 +112,13 @@ class Training {
 
   // In a pipeline, tied weights are two copies.
   Module loss_unit() {
-    const Module norm = maker_.norm_layer(model_.width);
+    const Module norm = maker_.norm_layer("norm", model_.width);
     const bool is_shared = model_.is_tied && is_first();
     const Value head = is_shared ? table_ : maker_.weight({model_.vocabulary, model_.width});
     if (maker_.is_megatron && !is_shared) head.node->is_summed_by_gemm = true;
-    return unit([=, this](const Value& x) { return maker_.loss(norm(x), head, tokens_); });
+    const Module loss = named("lm_head and loss",
+                              [=, this](const Value& x) { return maker_.loss(x, head, tokens_); });
+    return unit([=](const Value& x) { return loss(norm(x)); });
   }
 
   // Transformers asks the GPU whether the batch is of packed sequences, unless it is compiling. It
@@ -168,7 +172,7 @@ class Training {
 
   Value forward(bool may_sync) {
     std::vector<ScopeId>& starts = result_.passes.back().starts;
-    const Bytes before = torch_.allocator.allocated(MemoryPart::activations);
+    const Bytes before = torch_.allocator.parts()[MemoryPart::activations];
     Value hidden = is_first() ? embed_(tokens_) : received();
     make_positions(hidden, may_sync);
     if (is_first()) hidden = dropout(hidden, model_.drops_embeddings);
@@ -184,7 +188,7 @@ class Training {
       }
       for (const Module& block : chunk) hidden = block(hidden);
       result_.kept_by_chunk =
-          (torch_.allocator.allocated(MemoryPart::activations) - before) / real(chunks_.size());
+          (torch_.allocator.parts()[MemoryPart::activations] - before) / real(chunks_.size());
       if (is_last() && &chunk == &chunks_.back()) return loss_(std::exchange(hidden, {}));
       realize(hidden);
       send(size);

@@ -9,7 +9,7 @@
 namespace stepcast {
 
 struct PyTorchMemory {
-  EnumMap<MemoryPart, Bytes> parts;  // of what is allocated, at its peak
+  MemoryParts parts;  // of what is allocated, at its peak
   Bytes reserved;
 };
 
@@ -17,8 +17,9 @@ struct PyTorchMemory {
 struct PyTorchStep {
   Trace trace;  // as a dry recording of one steady step, with the model's times
   PyTorchMemory memory;
-  std::vector<Bytes> memory_by_kernel;  // that is allocated as each is launched
-  Bytes kept_by_chunk;                  // from its forward pass until its backward pass
+  std::vector<MemoryParts> memory_by_kernel;      // that is allocated as each is launched
+  std::vector<Allocations::Block> alive_at_peak;  // each owner is a place among those kernels
+  Bytes kept_by_chunk;                            // from its forward pass until its backward pass
 
   // It holds up to three passes. Of more, the second stands for all between the first and the last.
   struct Pass {

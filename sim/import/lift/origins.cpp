@@ -10,7 +10,6 @@ namespace stepcast {
 namespace {
 
 constexpr std::string_view autograd = "autograd::engine::evaluate_function: ";
-constexpr std::string_view module_mark = "nn.Module: ";
 constexpr std::string_view update_mark = "Optimizer.step#";
 
 // Of a range such as "Optimizer.step#AdamW.step".

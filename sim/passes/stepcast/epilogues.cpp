@@ -131,10 +131,9 @@ Merges find_chains_after_gemms(const Program& program, std::int64_t least_pairs)
   return found;
 }
 
-int update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs) {
+void update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs) {
   Program& program = rewriter.program();
   const TensorUses uses(program);
-  int moved = 0;
   for (int place = 0; place < std::ssize(program.cycle); ++place) {
     const Command& command = program.cycle[place];
     const auto* update = work_of<Update>(command);
@@ -165,9 +164,7 @@ int update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs) {
     }
     rewriter.replace(last, *std::move(both));
     rewriter.erase(command);
-    ++moved;
   }
-  return moved;
 }
 
 }  // namespace stepcast::fusion

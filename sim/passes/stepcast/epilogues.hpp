@@ -16,7 +16,7 @@ Merges find_chains_after_gemms(const Program& program,
                                std::int64_t least_pairs = least_fused_pairs);
 
 // A weight's update joins the GEMM that gives its gradient, if nothing else reads that gradient.
-// Unless an embedding shares it, the gradient then takes no memory. Returns how many updates join.
-int update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs = least_fused_pairs);
+// Unless an embedding shares it, the gradient then takes no memory.
+void update_in_gemms(Rewriter& rewriter, std::int64_t least_pairs = least_fused_pairs);
 
 }  // namespace stepcast::fusion

@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "tests/gui/views/robot_at_views.hpp"
+#include "tests/support/near.hpp"
 
 namespace stepcast {
 namespace {
@@ -13,10 +14,11 @@ TEST_CASE("the memory curve covers each kernel of a step, and ends with no activ
   curve.follow(session);
   const Prediction& prediction = session.forecast().prediction;
   REQUIRE(real(curve.levels().size()) == prediction.breakdown.kernels);
-  const auto highest = std::ranges::max_element(curve.levels(), {}, &MemoryCurve::Level::alive);
-  CHECK(highest->alive / prediction.memory_parts[MemoryPart::activations] > 0.8);
+  const auto highest = std::ranges::max_element(curve.levels(), {}, &MemoryCurve::Level::total);
+  CHECK(highest->parts[MemoryPart::activations] / prediction.memory_parts[MemoryPart::activations] >
+        0.8);
   CHECK(curve.level_at(highest->start) == &*highest);
-  CHECK(curve.levels().back().alive.value == 0);
+  CHECK(curve.levels().back().parts[MemoryPart::activations].value == 0);
   CHECK(curve.level_at(prediction.breakdown.step * 2) == nullptr);
 }
 
@@ -37,6 +39,17 @@ TEST_CASE("the memory plot shows where the GPU's memory ends, if a step needs mo
   at.robot.wait();
   CHECK(at.robot.sees("usable 30.0 MiB"));
   CHECK(at.robot.sees("It does not fit"));
+}
+
+TEST_CASE("a PyTorch job's gradients grow as its activations go") {
+  const Session session(open_source(example_path("transformers/gpt2.json")), {});
+  MemoryCurve curve;
+  curve.follow(session);
+  const MemoryParts& peak = session.forecast().prediction.memory_parts;
+  const MemoryParts& last = curve.levels().back().parts;
+  CHECK(peak[MemoryPart::gradients].value == 0);
+  CHECK(last[MemoryPart::gradients] / last[MemoryPart::weights] == near(1, 0.01));
+  CHECK(last[MemoryPart::activations] < peak[MemoryPart::activations] * 0.01);
 }
 
 TEST_CASE("a trace has a memory plot too") {
