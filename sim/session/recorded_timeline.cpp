@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "sim/analysis/infer_waits.hpp"
@@ -13,12 +14,29 @@
 namespace stepcast {
 namespace {
 
-// Adds the device's streams and the threads that feed them. Returns each lane's new id, or none.
+// The chosen GPU, and as in its forecast, any other that one of its threads feeds.
+std::set<int> devices_of(const Trace& trace, const TracedSteps& steps) {
+  std::map<LaneId, std::set<int>> fed_by_thread;
+  for (const Event& work : trace.timeline.events) {
+    const Place& place = trace.places[work.lane];
+    if (work.call != no_id && place.process == steps.process)
+      fed_by_thread[trace.timeline.events[work.call].lane].insert(place.device);
+  }
+  std::set<int> devices{steps.device};
+  for (const auto& [thread, fed] : fed_by_thread) {
+    if (fed.contains(steps.device)) devices.insert(fed.begin(), fed.end());
+  }
+  return devices;
+}
+
+// Adds their streams and the threads that feed them. Returns each lane's new id, or none.
 std::vector<LaneId> add_lanes(const Trace& trace, const TracedSteps& steps, Timeline& timeline) {
+  const std::set<int> devices = devices_of(trace, steps);
   std::vector<bool> is_used(trace.places.size());
   for (const Event& event : trace.timeline.events) {
     const Place& place = trace.places[event.lane];
-    if (!event.on_gpu() || place.device != steps.device || place.process != steps.process) continue;
+    if (!event.on_gpu() || place.process != steps.process || !devices.contains(place.device))
+      continue;
     is_used[event.lane] = true;
     if (event.call != no_id) is_used[trace.timeline.events[event.call].lane] = true;
   }
@@ -29,6 +47,7 @@ std::vector<LaneId> add_lanes(const Trace& trace, const TracedSteps& steps, Time
     new_ids[id] = static_cast<LaneId>(timeline.lanes.size());
     Lane& lane = timeline.lanes.emplace_back(trace.timeline.lanes[id]);
     if (lane.name.starts_with("GPU ")) lane.name.erase(0, 4);  // as a lifted stream is named
+    lane.on_other_gpu = lane.on_gpu && trace.places[id].device != steps.device;
   }
   return new_ids;
 }

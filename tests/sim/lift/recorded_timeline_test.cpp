@@ -7,6 +7,7 @@
 #include "model/machine/machine_file.hpp"
 #include "sim/analysis/comparison.hpp"
 #include "tests/sim/lift/played_job.hpp"
+#include "tests/support/near.hpp"
 
 namespace stepcast {
 namespace {
@@ -38,6 +39,44 @@ TEST_CASE("a recording's kernels are named after their operators, alike in every
   const Event& kernel = *std::ranges::find(timeline.events, EventKind::kernel, &Event::kind);
   CHECK(timeline.names[kernel.detail] == "gemm_kernel");
   CHECK(timeline.events[kernel.call].name == kernel.name);
+}
+
+TEST_CASE("a recording shows a wait for the process's other GPU, as its forecast does") {
+  PlayedJob played;
+  played.steps(3, [&] {
+    played.use_stream(7, 0);
+    played.launch("first half", 1000);
+    played.use_stream(8, 1);
+    played.wait_for_stream(7);
+    played.launch("second half", 600);
+    played.use_stream(7, 0);
+    played.wait_for_stream(8);
+    played.launch("loss", 100);
+    played.sync();
+  });
+  const Trace trace = played.trace();
+  const TracedJob job(trace, {.choice = {.device = 0}}, "played");
+  for (const Breakdown& step :
+       {break_down(recorded_timeline(trace, job)), job.forecast({}).prediction.breakdown}) {
+    CHECK(step.kernels == 2);
+    CHECK(in_microseconds(step.parts[Part::other_gpu]) == near(600, 0.01));
+    CHECK(step.parts[Part::unexplained].value == 0);
+  }
+}
+
+TEST_CASE("a recording leaves out a GPU that has a thread of its own") {
+  PlayedJob played;
+  played.steps(3, [&] {
+    for (const int device : {1, 0}) {
+      played.use_thread(10 + device);
+      played.use_stream(7 + device, device);
+      played.launch("replica", 100);
+    }
+    played.sync();
+  });
+  const Trace trace = played.trace();
+  const TracedJob job(trace, {.choice = {.device = 0}}, "played");
+  CHECK(recorded_timeline(trace, job).lanes.size() == 2);
 }
 
 TEST_CASE("a recorded operator's time before its call shows as dispatch") {
