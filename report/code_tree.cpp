@@ -115,7 +115,7 @@ void add_rows(const CodeNode& node, const CodeNode& root, Share least, std::size
 }  // namespace
 
 CodeNode code_tree(const Report& report) {
-  if (std::ranges::none_of(report.kernels, &KernelFacts::has_place_in_code)) return {};
+  if (!report.names_code) return {};
   Branch root;
   for (const KernelFacts& kernel : report.kernels) {
     for_each_on_way(root, kernel.module, kernel.source, operator_of(kernel.name),

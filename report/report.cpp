@@ -83,6 +83,7 @@ Report report_of(Forecast made, const Subject* subject) {
   append(report.notes, forecast->caveats);
   report.kernels = kernels_of(prediction.timeline, report.is_of_trace);
   add_program_facts(forecast->program, prediction.costs, report.machine.gpu, report.kernels);
+  report.names_code = std::ranges::any_of(report.kernels, &KernelFacts::has_place_in_code);
 
   report.collectives =
       collective_groups(forecast->program, prediction.timeline, cluster_of(report.machine));

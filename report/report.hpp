@@ -53,6 +53,7 @@ struct Report {
 
   // Of a forecast.
   std::shared_ptr<const Forecast> forecast;
+  bool names_code = false;  // some kernel has a module or a line
   std::vector<Effect> effects;
   std::vector<std::string> notes;       // to know before trusting it
   std::vector<std::string> pass_notes;  // what a workload's options did

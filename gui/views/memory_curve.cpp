@@ -9,6 +9,11 @@ namespace stepcast {
 void MemoryCurve::follow(const Session& session) {
   if (!session.has_changed_since(revision_)) return;
   levels_ = memory_levels(session.forecast());
+  most_ = {};
+  for (const Level& level : levels_) {
+    for (const MemoryPart part : enum_values<MemoryPart>())
+      most_[part] = std::max(most_[part], level.parts[part]);
+  }
 }
 
 std::string MemoryCurve::describe_fit(const Job& job, Progress& /*progress*/) {

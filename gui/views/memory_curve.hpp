@@ -21,6 +21,7 @@ class MemoryCurve {
   // In order. There are none for a trace that does not show its memory.
   const std::vector<Level>& levels() const { return levels_; }
   const Level* level_at(Seconds time) const;
+  bool ever_holds(MemoryPart part) const { return most_[part].value > 0; }
   // Whether it fits, and what would; empty for an experiment. A workload's takes several
   // forecasts, so it comes in the background.
   std::string fit_of(const Session& session);
@@ -36,6 +37,7 @@ class MemoryCurve {
 
   int revision_ = -1;
   std::vector<Level> levels_;
+  MemoryParts most_;
   Answer<Job, std::string> fit_{describe_fit};
 };
 

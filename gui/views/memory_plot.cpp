@@ -165,8 +165,7 @@ void draw_memory_plot(Session& session, MemoryCurve& curve) {
   });
 
   for (const MemoryPart part : stacked) {
-    const auto has_part = [&](const Level& level) { return level.parts[part].value > 0; };
-    if (part == stacked.front() || std::ranges::any_of(curve.levels(), has_part))
+    if (part == stacked.front() || curve.ever_holds(part))
       legend_entry(swatch_of(part), Side::reference, part == stacked.front());
   }
 }

@@ -27,7 +27,7 @@ bool has_anything_to_show(View view, const Session& session) {
   switch (view) {
     case View::blocks: return !run.is_of_trace;
     case View::cluster: return run.machine.gpus > 1;
-    case View::modules: return std::ranges::any_of(run.kernels, &KernelFacts::has_place_in_code);
+    case View::modules: return run.names_code;
     case View::plan: return can_be_planned(session);
     default: return true;
   }

@@ -62,6 +62,9 @@ TraceWriter::OpenScope TraceWriter::open_scope(Scope::Kind kind, NameId name, Op
 
 void TraceWriter::close(ScopeId id) {
   if (id == no_id) return;
+  // An operator may allocate its result after its launch.
+  if (id == last_to_launch_ && allocator_.allocated() > sum_of(allocated_.back().values))
+    allocated_.back() = allocator_.parts();
   trace_.scopes[id].end = tick();
   innermost_ = trace_.scopes[id].parent;
 }

@@ -47,6 +47,8 @@ TEST_CASE("a PyTorch job's gradients grow as its activations go") {
   curve.follow(session);
   const MemoryParts& peak = session.forecast().prediction.memory_parts;
   const MemoryParts& last = curve.levels().back().parts;
+  CHECK(std::ranges::max(curve.levels(), {}, &MemoryCurve::Level::total).total() ==
+        sum_of(peak.values));
   CHECK(peak[MemoryPart::gradients].value == 0);
   CHECK(last[MemoryPart::gradients] / last[MemoryPart::weights] == near(1, 0.01));
   CHECK(last[MemoryPart::activations] < peak[MemoryPart::activations] * 0.01);
