@@ -62,12 +62,12 @@ class RandomTrace {
     now_ += dice_.between(1, 40);
     switch (dice_.below(10)) {
       case 0:
-      case 1: return launch_graph();
-      case 2: return copy();
-      case 3: return sync(dice_.one_in(2) ? "cudaStreamSynchronize" : "cudaEventSynchronize");
-      case 4: return wait_for_stream();
-      case 5: return all_reduce();
-      default: return run_operator();
+      case 1: launch_graph(); break;
+      case 2: copy(); break;
+      case 3: sync(dice_.one_in(2) ? "cudaStreamSynchronize" : "cudaEventSynchronize"); break;
+      case 4: wait_for_stream(); break;
+      case 5: all_reduce(); break;
+      default: run_operator(); break;
     }
   }
 
