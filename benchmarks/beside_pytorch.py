@@ -28,8 +28,8 @@ FUSED = ["kernels.fuse=true", "kernels.epilogues=true", "kernels.packed_qkv=true
 FASTEST = [*FUSED, "kernels.graph=true", "pipeline.pinned=true", "pipeline.log_loss_every=0"]
 JOBS = [("gpt2.json", 8, 1024), ("llama-3.2-1b.json", 2, 2048)]
 COMPARED_STEPS = 200
-# With no warm-up, higher rates make the first steps chaotic in any precision.
-LEARNING_RATE = 1e-4
+# With no warm-up, the higher rate can make a wide model's first steps chaotic in any precision.
+LEARNING_RATES = (1e-5, 1e-4)
 # Each side warms up for so long, and then is timed for as long. A GPU at its power limit takes
 # over a second to settle on its clock.
 SECONDS = 3
@@ -120,17 +120,22 @@ def compare_attention(ours: Any, config: Path, batch: int, sequence: int) -> Non
     report("  Its attention", kernel_us(ours, "attention/") / layers, others)
 
 
-def compare_losses(stepcast: str, config: Path, settings: list[str]) -> None:
+def compare_losses(stepcast: str, config: Path, settings: list[str], rate: float) -> None:
+    """tf32 is the control: its gap is what bf16's own rounding does to the same run."""
+
     def losses(precision: str) -> list[float]:
-        words = [*settings, *FUSED, f"precision={precision}"]
+        words = [*settings, *FUSED, f"learning_rate={rate}", f"precision={precision}"]
         command = [f"{stepcast}-training-log", "-", str(COMPARED_STEPS), str(config), *words]
         return [float(line) for line in subprocess.check_output(command).split()]
 
-    wide, narrow = losses("bf16"), losses("fp8")
-    gaps = [abs(a / b - 1) for a, b in zip(narrow, wide, strict=True)]
-    print(f"  In bf16 the loss falls from {wide[0]:.3f} to {wide[-1]:.3f}, and in fp8 to ", end="")
-    print(f"{narrow[-1]:.3f}. They differ by {statistics.mean(gaps):.2%} on average, ", end="")
-    print(f"and by {max(gaps):.2%} at step {gaps.index(max(gaps)) + 1}.")
+    in_bf16 = losses("bf16")
+    print(f"  At a rate of {rate:.0e}, bf16's loss goes from {in_bf16[0]:.3f} to {in_bf16[-1]:.3f}")
+    for precision in ("fp8", "tf32"):
+        gaps = [abs(a / b - 1) for a, b in zip(losses(precision), in_bf16, strict=True)]
+        print(
+            f"    {precision}'s differs by {gaps[-1]:.2%} at the end, {statistics.mean(gaps):.2%} "
+            f"on average, and {max(gaps):.2%} at step {gaps.index(max(gaps)) + 1}"
+        )
 
 
 def main() -> None:
@@ -151,7 +156,8 @@ def main() -> None:
         compare_attention(ours, config, batch, sequence)
         gc.collect()
         torch.cuda.empty_cache()
-        compare_losses(stepcast, config, [*settings, f"learning_rate={LEARNING_RATE}"])
+        for rate in LEARNING_RATES:
+            compare_losses(stepcast, config, settings, rate)
 
 
 if __name__ == "__main__":
