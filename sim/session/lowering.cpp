@@ -76,8 +76,9 @@ void note_epilogues(Program& program) {
                                        counted(updates, "update"));
   if (chains == 0 || updates == 0)
     note +=
-        " Either takes kernels.fuse, and a product of 8 million values in bf16 or fp8. An update "
-        "stays apart with clip, accumulate or grad_stats, and in fp8 above 16,384 tokens.";
+        " An epilogue needs kernels.fuse, and a product of 8 million values in bf16 or fp8. "
+        "An update stays apart with clip, accumulate or grad_stats, and in fp8 above 16,384 "
+        "tokens.";
   program.notes.push_back(std::move(note));
 }
 
