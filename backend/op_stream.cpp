@@ -10,6 +10,7 @@
 #include "model/ops/clip.hpp"
 #include "model/ops/fused.hpp"
 #include "model/ops/gemm.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "model/ops/multi_sum.hpp"
 #include "model/ops/multi_update.hpp"
 #include "model/ops/row_wise.hpp"
@@ -80,11 +81,14 @@ std::function<void()> OpStream::bind(const Op& op, std::vector<const void*> read
 
   if (const auto* fused = op.work.get_if<Fused>())
     return generated_.bind(*fused, operands, workspace_.get());
-  if (const auto* fused = op.work.get_if<FusedGemm>()) {
-    if (!is_hopper_ || !has_fused_kernel(*fused, op.dtype))
+  if (const std::span<const FusedGemm> members = fused_gemms_of(op); !members.empty()) {
+    const auto is_possible = [&](const FusedGemm& each) {
+      return has_fused_kernel(each, op.dtype);
+    };
+    if (!is_hopper_ || !std::ranges::all_of(members, is_possible))
       throw UnsupportedOp(fmt::format("no kernel computes {}{}", describe(op),
                                       is_hopper_ ? "" : ": kernels.epilogues is for Hopper GPUs"));
-    return generated_.bind(*fused, operands, workspace_.get());
+    return generated_.bind(members, operands, workspace_.get());
   }
   if (const auto* clip = op.work.get_if<Clip>())
     return bind_to_tensors(*clip, chunks_of(*clip), operands);

@@ -94,8 +94,9 @@ struct Fetched {
   Packs of[Count + 1];  // an array cannot be empty
 };
 
-// The epilogue's warps call finish(tile) for each of the block's tiles.
-__device__ void multiply_and(const Gemm& gemm, const auto& finish) {
+// The epilogue's warps call finish(tile) of a GEMM's epilogue, for each of the block's tiles of it.
+template <class Epilogue>
+__device__ void multiply_and_finish(const Group<Gemm>& gemms, const Group<Epilogue>& epilogues) {
   if (threadIdx.y < stages) {
     in_block->filled[threadIdx.y].set_up(1);
     in_block->emptied[threadIdx.y].set_up(4);
@@ -105,12 +106,22 @@ __device__ void multiply_and(const Gemm& gemm, const auto& finish) {
 
   const int warp = warp_in_block();
   if (warp < 8) {
-    multiply_panels(gemm, warp / 4);
+    Turn turn;
+    for_each_gemm([&](int index) { multiply_panels(gemms.of[index], warp / 4, turn); });
+    wait_until(product_is_free);
   } else if (warp < 8 + epilogue_warps) {
     announce(product_is_free);
-    gemm.for_each_tile([&](int top, int left) { finish(Tile{gemm, top, left, warp - 8}); });
+    for_each_gemm([&](int index) {
+      const Gemm& gemm = gemms.of[index];
+      gemm.for_each_tile(
+          [&](int top, int left) { epilogues.of[index].finish({gemm, top, left, warp - 8}); });
+    });
   } else if (lane_in_warp() == 0) {
-    copy_panels(gemm);
+    Turn turn{.phase = 1};  // at first, every stage is free
+    for_each_gemm([&](int index) { copy_panels(gemms.of[index], turn); });
+    // The other block must not arrive at a barrier that is gone.
+    for (int i = 0; i < stages; ++i, turn.advance())
+      in_block->emptied[turn.stage].wait_for(turn.phase);
   }
 }
 

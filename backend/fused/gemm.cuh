@@ -1,7 +1,7 @@
-// A GEMM whose epilogue has warps of its own. The generator puts these before it:
+// GEMMs whose epilogue has warps of its own. The generator puts these before it:
 //
 //   is_fp8, a_is_e5m2, transpose_a, transpose_b, has_bias, has_addend
-//   tile_rows, tile_columns, epilogue_warps, shared_bytes
+//   gemm_count, tile_rows, tile_columns, epilogue_warps, shared_bytes
 //   the library of rows.cuh, for teams of one thread whose row is one pack
 //
 // Blocks stay on their SM, and take tiles in turn. In each, one thread starts the copies of A's and
@@ -69,11 +69,12 @@ __device__ int lane_in_warp() { return threadIdx.y % warp_size; }
 __device__ int warp_in_block() { return __shfl_sync(~0U, threadIdx.y / warp_size, 0); }
 
 struct Gemm {
-  const copy_engine::TensorMap& a;
-  const copy_engine::TensorMap& b;
+  copy_engine::TensorMap a;
+  copy_engine::TensorMap b;
   int m;
   int n;
   int k;
+  int first_cluster;  // the one after that which takes the last tiles of the GEMM before
   const T* bias;
   const float* a_scale;
   const float* b_scale;
@@ -88,7 +89,9 @@ struct Gemm {
     const int kept = (min(m, n) + side - 1) / side;
     const int passing = (max(m, n) + side - 1) / side;
     const int band = min(kept, max(8, band_bytes / (side * panel_bytes / k_step) / k));
-    for (int pair = blockIdx.x / 2; pair < kept * passing; pair += gridDim.x / 2) {
+    const int clusters = gridDim.x / 2;
+    const int first = (blockIdx.x / 2 + clusters - first_cluster) % clusters;
+    for (int pair = first; pair < kept * passing; pair += clusters) {
       const int before = pair / (band * passing) * band;
       const int place = pair - before * passing;
       const int width = min(band, kept - before);
@@ -99,10 +102,20 @@ struct Gemm {
   }
 };
 
+// One for each GEMM of a launch.
+template <class Each>
+struct Group {
+  Each of[gemm_count];
+};
+
+__device__ void for_each_gemm(const auto& visit) {
+#pragma unroll 1
+  for (int index = 0; index < gemm_count; ++index) visit(index);
+}
+
 // Each block of a pair fetches half of B's panels for both.
-__device__ void copy_panels(const Gemm& gemm) {
+__device__ void copy_panels(const Gemm& gemm, Turn& turn) {
   Shared& shared = *in_block;
-  Turn turn{.phase = 1};  // at first, every stage is free
   gemm.for_each_tile([&](int top, int left) {
     for (int k = 0; k < gemm.k; k += k_step, turn.advance()) {
       Stage& stage = shared.stage[turn.stage];
@@ -120,8 +133,6 @@ __device__ void copy_panels(const Gemm& gemm) {
       }
     }
   });
-  // The other block must not arrive at a barrier that is gone.
-  for (int i = 0; i < stages; ++i, turn.advance()) shared.emptied[turn.stage].wait_for(turn.phase);
 }
 
 using Sums = float[group_rows * tile_columns / group_threads];
@@ -195,13 +206,12 @@ __device__ void leave_product(Sums& sums, float scale) {
   }
 }
 
-__device__ void multiply_panels(const Gemm& gemm, int group) {
+__device__ void multiply_panels(const Gemm& gemm, int group, Turn& turn) {
   Shared& shared = *in_block;
   const float scale = is_fp8 ? *gemm.a_scale * *gemm.b_scale : 1;
   const auto give_back = [&](int stage) {
     if (threadIdx.y % group_threads < 2) shared.emptied[stage].arrive_in(lane_in_warp());
   };
-  Turn turn;
   gemm.for_each_tile([&](int /*top*/, int /*left*/) {
     Sums sums;
     int before = 0;
@@ -219,7 +229,6 @@ __device__ void multiply_panels(const Gemm& gemm, int group) {
     leave_product(sums, scale);
     announce(product_is_ready);
   });
-  wait_until(product_is_free);
 }
 
 }  // namespace stepcast

@@ -12,8 +12,8 @@ namespace {
 struct EpilogueText {
   int pack{};
   std::string library;
-  std::vector<std::string> parameters;
-  std::string statements;  // for one `tile`
+  std::vector<std::string> parameters;  // pointers
+  std::string statements;               // for one `tile`
 };
 
 EpilogueText epilogue_text(const Fused& work, bool stores_product) {
@@ -48,7 +48,7 @@ EpilogueText epilogue_text(const Fused& work, bool stores_product) {
           scales, chain.sums, fetches.size(), fmt::join(fetches, ", "), loads, chain.body, leave)};
 }
 
-// The state is updated in place, so its places among the reads go unnamed.
+// The state is updated in place, so its places among the reads go unused.
 EpilogueText epilogue_text(const Update& work, bool /*stores_product*/) {
   const std::string constants = fmt::format(
       "namespace stepcast::adamw {{ constexpr double beta1 = {}, beta2 = {}, epsilon = {}, "
@@ -56,12 +56,12 @@ EpilogueText epilogue_text(const Update& work, bool /*stores_product*/) {
       adamw::beta1, adamw::beta2, adamw::epsilon, adamw::weight_decay);
   EpilogueText text{.pack = 4, .library = constants + updates_library};
   if (work.optimizer == Optimizer::sgd) {
-    text.parameters = {"const float*, float* weights, T* copy"};
+    text.parameters = {"const float* state", "float* weights", "T* copy"};
     text.statements =
         fmt::format("  update_by_sgd(tile, {}, weights, copy);\n", work.learning_rate);
   } else {
-    text.parameters = {"const float*, const float*, const float*, const float* steps",
-                       "float* weights, float* means, float* variances, T* copy"};
+    text.parameters = {"const float *state[3], *steps", "float *weights, *means, *variances",
+                       "T* copy"};
     text.statements = fmt::format(
         "  update_by_adamw(tile, AdamWStep({}, *steps + 1), weights, means, variances, copy);\n",
         work.learning_rate);
@@ -71,7 +71,8 @@ EpilogueText epilogue_text(const Update& work, bool /*stores_product*/) {
 
 }  // namespace
 
-std::string source_of(const FusedGemm& work) {
+std::string source_of(std::span<const FusedGemm> members) {
+  const FusedGemm& work = members.front();
   const Gemm& gemm = work.gemm;
   const EpilogueText epilogue = std::visit(
       [&](const auto& held) { return epilogue_text(held, work.stores_product); }, work.epilogue);
@@ -82,25 +83,30 @@ std::string source_of(const FusedGemm& work) {
                           .teams = fused_gemm_threads};
   const std::string constants = fmt::format(
       "constexpr bool is_fp8 = {}, a_is_e5m2 = {}, transpose_a = {}, transpose_b = {}, has_bias = "
-      "{}, has_addend = {};\nconstexpr int tile_rows = {}, tile_columns = {}, epilogue_warps = {}, "
-      "shared_bytes = "
-      "{};\n",
+      "{}, has_addend = {};\nconstexpr int gemm_count = {}, tile_rows = {}, tile_columns = {}, "
+      "epilogue_warps = {}, shared_bytes = {};\n",
       gemm.scales != Gemm::Scales::none, gemm.scales == Gemm::Scales::a_is_gradient,
-      gemm.transpose_a, gemm.transpose_b, gemm.bias, gemm.adds, fused_tile_rows, fused_tile_columns,
-      epilogue_warps, fused_gemm_shared_bytes);
+      gemm.transpose_a, gemm.transpose_b, gemm.bias, gemm.adds, members.size(), fused_tile_rows,
+      fused_tile_columns, epilogue_warps, fused_gemm_shared_bytes);
   return library_for(by_pack, DType::bf16) + constants + gemm_library + epilogue.library +
          fmt::format(R"(
 using namespace stepcast;
 
+struct Epilogue {{
+  float* shares;
+  {};
+
+  __device__ void finish(const Tile& tile) const {{
+{}  }}
+}};
+
 extern "C" __global__ void __cluster_dims__(2, 1, 1) __launch_bounds__({}, 1)
-fused(const __grid_constant__ copy_engine::TensorMap a,
-      const __grid_constant__ copy_engine::TensorMap b, int m, int n, int k, const T* bias,
-      const float* a_scale, const float* b_scale, const T* addend, float* shares, {}) {{
-  multiply_and({{a, b, m, n, k, bias, a_scale, b_scale, addend}}, [&](const Tile& tile) {{
-{}  }});
+fused(const __grid_constant__ Group<Gemm> gemms, const __grid_constant__ Group<Epilogue> epilogues) {{
+  multiply_and_finish(gemms, epilogues);
 }}
 )",
-                     fused_gemm_threads, fmt::join(epilogue.parameters, ", "), epilogue.statements);
+                     fmt::join(epilogue.parameters, ";\n  "), epilogue.statements,
+                     fused_gemm_threads);
 }
 
 }  // namespace stepcast

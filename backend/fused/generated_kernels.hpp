@@ -18,7 +18,8 @@ class GeneratedKernels {
 
   // Returns what is left to do at each launch. The workspace takes the blocks' shares of sums.
   std::function<void()> bind(const Fused& work, const KernelCall& call, void* workspace);
-  std::function<void()> bind(const FusedGemm& work, const KernelCall& call, void* workspace);
+  std::function<void()> bind(std::span<const FusedGemm> members, const KernelCall& call,
+                             void* workspace);
 
   const Compilation& compilation() const { return compiler_.work_done(); }
 

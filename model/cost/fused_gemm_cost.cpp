@@ -8,7 +8,8 @@
 #include "model/error.hpp"
 #include "model/fused.hpp"
 #include "model/launch_shapes.hpp"
-#include "model/ops/fused_gemm.hpp"
+#include "model/ops/grouped_gemm.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -54,14 +55,13 @@ EpilogueCode code_of(const FusedGemm& work, const Gpu& gpu) {
   return code;
 }
 
-}  // namespace
-
-Cost cost_of(const FusedGemm& work, const Op& op, const Gpu& gpu, const Conditions& conditions) {
+// `tiled` stands for all their products.
+Cost cost_of_kernel(std::span<const FusedGemm> members, TiledGemm tiled, const Gpu& gpu,
+                    const Conditions& conditions) {
   if (gpu.architecture != Architecture::hopper) {
     throw InputError({gpu.name},
                      "kernels.epilogues is for Hopper GPUs, such as the H100; turn it off");
   }
-  TiledGemm tiled = tiled_gemm_of(work.gemm, op.dtype);
   tiled.c.size = {};  // the epilogue stores it, if anything does
   tiled.addend = {};
   tiled.epilogue_instructions = 0;
@@ -72,13 +72,14 @@ Cost cost_of(const FusedGemm& work, const Op& op, const Gpu& gpu, const Conditio
   Addends multiplying = cost.addends;
   multiplying[Addend::startup] = {};
 
-  const EpilogueCode code = code_of(work, gpu);
-  const double elements = real(work.gemm.m) * real(work.gemm.n);
+  const EpilogueCode code = code_of(members.front(), gpu);
+  const double elements =
+      sum_of(members, [](const FusedGemm& each) { return real(each.gemm.m) * real(each.gemm.n); });
   const Bytes read = code.read * elements;
   const Bytes written = code.written * elements;
   const Share alone = missed_after(read + written + tiled.a.size + tiled.b.size, gpu);
   const Misses misses = conditions.misses.value_or(Misses{alone, alone});
-  const double waves = std::ceil(2 * real(pairs_of_tiles(work.gemm)) / gpu.sms);
+  const double waves = std::ceil(2 * real(pairs_of_tiles(members)) / gpu.sms);
   constexpr double of_thread =
       1.0 * fused_tile_rows * fused_tile_columns / (epilogue_warps * warp_threads);
   const Seconds issuing =
@@ -91,6 +92,7 @@ Cost cost_of(const FusedGemm& work, const Op& op, const Gpu& gpu, const Conditio
       overlapped(slower_of({Addend::compute, issuing}, {Addend::latency, waiting}),
                  {Addend::hbm, moving}, gpu.contention);
 
+  cost.flops = {2 * elements * tiled.k};
   cost.hbm_traffic += hbm_traffic(read, written, misses, gpu);
   cost.l2_traffic += read + written;
   cost.fp32_time = Flops{elements * code.instructions} / gpu.fp32_rate;
@@ -104,6 +106,25 @@ Cost cost_of(const FusedGemm& work, const Op& op, const Gpu& gpu, const Conditio
   return added_up(cost, multiplying * (1 / waves) +
                             overlapped(multiplying, finishing, gpu.tile_contention) * shared +
                             Addends(Addend::stores, finishing.sum() / waves));
+}
+
+}  // namespace
+
+Cost cost_of(const FusedGemm& work, const Op& op, const Gpu& gpu, const Conditions& conditions) {
+  return cost_of_kernel({&work, 1}, tiled_gemm_of(work.gemm, op.dtype), gpu, conditions);
+}
+
+// Its products are a batch, with one for each pair of tiles.
+Cost cost_of(const GroupedGemm& work, const Op& op, const Gpu& gpu, const Conditions& conditions) {
+  const auto each = mapped(
+      work.members, [&](const FusedGemm& member) { return tiled_gemm_of(member.gemm, op.dtype); });
+  TiledGemm all = each.front();
+  all.batch = real(pairs_of_tiles(work.members));
+  all.m = 2 * fused_tile_rows;
+  all.n = fused_tile_columns;
+  all.a.size = sum_of(each, [](const TiledGemm& one) { return one.a.size; });
+  all.b.size = sum_of(each, [](const TiledGemm& one) { return one.b.size; });
+  return cost_of_kernel(work.members, all, gpu, conditions);
 }
 
 }  // namespace stepcast

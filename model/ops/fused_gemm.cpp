@@ -6,6 +6,7 @@
 
 #include "model/cost/tiled_gemm.hpp"
 #include "model/fused.hpp"
+#include "model/ranges.hpp"
 
 namespace stepcast {
 namespace {
@@ -30,6 +31,10 @@ bool suits_tiles(const Update& update, const Gemm& gemm) {
 }
 
 }  // namespace
+
+std::int64_t pairs_of_tiles(std::span<const FusedGemm> all) {
+  return sum_of(all, [](const FusedGemm& each) { return pairs_of_tiles(each.gemm); });
+}
 
 bool has_fused_kernel(const FusedGemm& work, DType dtype) {
   const Gemm& gemm = work.gemm;

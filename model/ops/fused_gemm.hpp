@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "model/ops/fused.hpp"
@@ -36,6 +37,7 @@ inline std::int64_t pairs_down(const Gemm& gemm) {
 inline std::int64_t pairs_of_tiles(const Gemm& gemm) {
   return pairs_down(gemm) * divide_up(gemm.n, fused_tile_columns);
 }
+std::int64_t pairs_of_tiles(std::span<const FusedGemm> all);
 
 // Each of those warps leaves a share of every sum down a tile's columns. A second kernel adds them.
 inline std::int64_t shares_of_sum(const Gemm& gemm) {

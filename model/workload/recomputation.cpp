@@ -59,7 +59,7 @@ Forward recomputed(StepBuilder& builder, std::size_t first, int depth, Forward b
     const Gradient dx = body.add_backward(dy);
     const std::span<const Operation> all = step.operations;
     insert_repeats(needed_of(all.subspan(first, count), all.subspan(start)), start,
-                   depth == 0 ? ".again" : ".again" + std::to_string(depth + 1), step);
+                   recomputed_mark + (depth == 0 ? "" : std::to_string(depth + 1)), step);
     return dx;
   };
   return {.output = output, .add_backward = std::move(add_backward)};

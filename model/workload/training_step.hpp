@@ -22,6 +22,9 @@ struct Operation {
   int count = 1;  // the passes that it stands for, where they are folded
 };
 
+// In the name of each operation that runs again, and of its results.
+constexpr const char* recomputed_mark = ".again";
+
 // A trainable tensor. In 16 bits the layers use a rounded copy; otherwise `value` is `weights`.
 struct Trainable {
   TensorId weights{};

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "model/ops/rotary.hpp"
 #include "model/text/counted.hpp"
 #include "sim/lower/plain_loop.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/passes/stepcast/epilogues.hpp"
+#include "sim/passes/stepcast/update_epilogues.hpp"
 #include "sim/session/workload_options.hpp"
 
 namespace stepcast {
@@ -66,9 +66,9 @@ void note_epilogues(Program& program) {
   int chains = 0;
   int updates = 0;
   for (const Command& command : flattened(program.cycle)) {
-    const auto* fused = work_of<FusedGemm>(command);
-    if (fused != nullptr && command.step == 0)
-      (std::holds_alternative<Update>(fused->epilogue) ? updates : chains) += command.count;
+    if (command.step != 0 || !is_launch(command)) continue;
+    for (const FusedGemm& fused : fused_gemms_of(launch_of(command).op))
+      (std::holds_alternative<Update>(fused.epilogue) ? updates : chains) += command.count;
   }
   std::string note = chains + updates == 0
                          ? "kernels.epilogues changes nothing."

@@ -7,6 +7,7 @@
 #include "backend/fused/gemm_source.hpp"
 #include "backend/fused/source.hpp"
 #include "model/ops/fused.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -79,7 +80,9 @@ TEST_CASE("GEMMs with epilogues compile for Hopper") {
       precision + "\noptimizer: " + optimizer));
   std::set<std::string> sources;
   for (const Command& command : program.cycle) {
-    if (const auto* fused = work_of<FusedGemm>(command)) sources.insert(source_of(*fused));
+    if (!is_launch(command)) continue;
+    const std::span<const FusedGemm> members = fused_gemms_of(launch_of(command).op);
+    if (!members.empty()) sources.insert(source_of(members));
   }
   CHECK(sources.size() >= 5);  // both activations, forward and backward, and the update
   Compiler compiler(90, "");

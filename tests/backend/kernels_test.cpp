@@ -4,8 +4,8 @@
 #include "backend/executor.hpp"
 #include "backend/kernels/random.hpp"
 #include "model/ops/fp8_transpose.hpp"
-#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "model/ops/strided_copy.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
@@ -44,7 +44,7 @@ double tolerance(const Op& op, const Tensor& result) {
   if (result.dtype == DType::bf16) return 4e-3;
   // An update's gradient is a bf16. A sum's last bits decide how a few round, and in fp8 how most
   // do. The variance squares it.
-  if (op.work.is<FusedGemm>()) return op.dtype == DType::fp8 ? 2 * 4e-3 : 2e-4;
+  if (!fused_gemms_of(op).empty()) return op.dtype == DType::fp8 ? 2 * 4e-3 : 2e-4;
   if (op.dtype == DType::fp8 && op.work.is<Gemm>()) return 2e-3;  // they sum in 14 bits
   if (result.dtype == DType::fp16) return 1e-3;
   return op.dtype == DType::tf32 && op.work.is<Gemm>() ? 2e-3 : 2e-5;
@@ -174,10 +174,12 @@ TEST_CASE("each kernel of a step in fp8 agrees with the reference", "[gpu]") {
 TEST_CASE("each GEMM with an epilogue agrees with the reference", "[gpu]") {
   const Device device = device_or_skip();
   if (device.compute_capability != 90) SKIP("this GPU is no Hopper");
-  // Ragged everywhere, with an idle block; more pairs of tiles than SMs; fp8.
+  // Ragged everywhere, with an idle block; more pairs of tiles than SMs, in a chain and in a group
+  // of updates; fp8.
   const auto [batch, features, width, options] = GENERATE(
       table<int, int, int, std::string>({{344, 200, 328, "precision: bf16\noptimizer: adamw"},
                                          {17'200, 8, 8, "precision: bf16\noptimizer: sgd"},
+                                         {8, 8, 9000, "precision: bf16\noptimizer: adamw"},
                                          {8, 8, 8, "precision: bf16\noptimizer: adamw"},
                                          {336, 400, 272, "precision: fp8\noptimizer: adamw"}}));
   CAPTURE(batch, features, width, options);

@@ -9,15 +9,16 @@
 #include "model/ops/column_sum.hpp"
 #include "model/ops/elementwise.hpp"
 #include "model/ops/fused.hpp"
-#include "model/ops/fused_gemm.hpp"
 #include "model/ops/gemm.hpp"
 #include "model/ops/generic.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "model/ops/multi_sum.hpp"
 #include "model/ops/multi_update.hpp"
 #include "model/ops/reduction.hpp"
 #include "model/ops/row_wise.hpp"
 #include "model/ops/strided_copy.hpp"
 #include "model/ops/update.hpp"
+#include "model/ranges.hpp"
 #include "tests/reference/all.hpp"
 
 namespace stepcast::reference {
@@ -87,11 +88,13 @@ Matrices evaluate_fused(const FusedGemm& work, Matrices reads) {
   return writes;
 }
 
-Matrices evaluate_each(const Op& one, std::size_t tensors, const Matrices& reads) {
-  const auto each = static_cast<std::ptrdiff_t>(reads.size() / tensors);
+Matrices evaluate_each(const std::vector<Op>& ops, const Matrices& reads) {
+  const auto each = static_cast<std::ptrdiff_t>(reads.size() / ops.size());
   Matrices writes;
-  for (auto first = reads.begin(); first != reads.end(); first += each)
-    std::ranges::move(evaluate(one, {first, first + each}), std::back_inserter(writes));
+  for (auto first = reads.begin(); const Op& one : ops) {
+    append(writes, evaluate(one, {first, first + each}));
+    first += each;
+  }
   return writes;
 }
 
@@ -100,13 +103,18 @@ Matrices evaluate_each(const Op& one, std::size_t tensors, const Matrices& reads
 Matrices evaluate(const Op& op, const Matrices& reads) {
   if (const auto* fused = op.work.get_if<Fused>()) return evaluate_fused(*fused, op.dtype, reads);
   if (const auto* fused = op.work.get_if<FusedGemm>()) return evaluate_fused(*fused, reads);
-  if (const auto* sums = op.work.get_if<MultiSum>())
-    return evaluate_each({Reduction{.squares = sums->squares}}, sums->sizes.size(), reads);
+  if (const auto* group = op.work.get_if<GroupedGemm>()) {
+    const auto alone = [&](const FusedGemm& member) { return Op{member, op.dtype}; };
+    return evaluate_each(mapped(group->members, alone), reads);
+  }
+  if (const auto* sums = op.work.get_if<MultiSum>()) {
+    const Op one{Reduction{.squares = sums->squares}};
+    return evaluate_each(std::vector(sums->sizes.size(), one), reads);
+  }
   if (const auto* updates = op.work.get_if<MultiUpdate>()) {
-    return evaluate_each(
-        {Update{.optimizer = updates->optimizer, .learning_rate = updates->learning_rate},
-         op.dtype},
-        updates->sizes.size(), reads);
+    const Op one{Update{.optimizer = updates->optimizer, .learning_rate = updates->learning_rate},
+                 op.dtype};
+    return evaluate_each(std::vector(updates->sizes.size(), one), reads);
   }
   if (const auto* gemm = op.work.get_if<Gemm>()) return multiply(*gemm, reads);
   Matrices writes;

@@ -2,7 +2,7 @@
 
 #include "sim/lower.hpp"
 #include "sim/passes/passes.hpp"
-#include "sim/passes/stepcast/epilogues.hpp"
+#include "sim/passes/stepcast/update_epilogues.hpp"
 
 namespace stepcast {
 
@@ -10,7 +10,7 @@ namespace stepcast {
 inline Program with_epilogues(const Workload& workload) {
   Program program = lower(workload);
   run_pass("epilogues", program, [](Rewriter& rewriter) {
-    fusion::update_in_gemms(rewriter, 1);
+    fusion::update_in_gemms(rewriter, {.pairs = 1, .side = 1});
     rewriter.commit();
     const auto find = [](const Program& so_far) {
       return fusion::find_chains_after_gemms(so_far, 1);

@@ -4,7 +4,7 @@
 
 #include "model/cost/cost.hpp"
 #include "model/machine/machine_file.hpp"
-#include "model/ops/fused_gemm.hpp"
+#include "model/ops/grouped_gemm.hpp"
 #include "sim/ir/memory_plan.hpp"
 #include "sim/ir/verify.hpp"
 #include "tests/sim/programs.hpp"
@@ -28,18 +28,17 @@ constexpr const char* with_them = "optimizer: adamw\nkernels: {fuse: true, epilo
 Words fused_gemms_in(const Program& program) {
   Words names;
   for (const Command& command : flattened(program.cycle)) {
-    if (work_of<FusedGemm>(command) != nullptr) names.push_back(command.name);
+    if (is_launch(command) && !fused_gemms_of(launch_of(command).op).empty())
+      names.push_back(command.name);
   }
   return names;
 }
 
 TEST_CASE("large GEMMs take in the gate, forward and backward, and their weights' updates") {
   const Program program = gated_model(with_them);
-  CHECK(fused_gemms_in(program) ==
-        Words{"layers.2.swiglu.up/forward.fused", "layers.5.head/backward.weight.fused",
-              "layers.3.linear/backward.input.fused", "layers.3.linear/backward.weight.fused",
-              "layers.2.swiglu.up/backward.weight.fused",
-              "layers.2.swiglu.gate/backward.weight.fused"});
+  CHECK(fused_gemms_in(program) == Words{"layers.2.swiglu.up/forward.fused",
+                                         "layers.3.linear/backward.input.fused",
+                                         "group.0/backward.weight.fused"});
   CHECK_NOTHROW(check(program, {"fused"}));
   CHECK(program.notes.back() == "GEMMs take in 2 chains and 4 updates.");
 }
@@ -67,6 +66,31 @@ TEST_CASE("a tied head's GEMM waits for the embedding's gradient, and ends the s
   REQUIRE(names.end() - scatter > 1);
   CHECK(scatter[1] == "layers.5.head/backward.weight.fused");
   CHECK(action_named<Launch>(program, scatter[1]).op.work.get<FusedGemm>().gemm.adds);
+}
+
+// Each round has two weights of 32 pairs of tiles.
+std::vector<std::size_t> groups_of_rounds(int rounds, const std::string& options = "") {
+  const Program program =
+      lowered("batch: 64\nprecision: bf16\ninput: {features: 1024}\nlayers: [{repeat: " +
+              std::to_string(rounds) + ", layers: [{linear: 2048}, gelu, {linear: 1024}]}]\n" +
+              with_them + options);
+  std::vector<std::size_t> sizes;
+  for (const Command& command : program.cycle) {
+    if (const auto* group = work_of<GroupedGemm>(command)) sizes.push_back(group->members.size());
+  }
+  return sizes;
+}
+
+TEST_CASE("updates are grouped until they fill eight waves, and too few of them stay apart") {
+  using Sizes = std::vector<std::size_t>;
+  CHECK(groups_of_rounds(1).empty());
+  CHECK(groups_of_rounds(2) == Sizes{4});
+  CHECK(groups_of_rounds(9) == Sizes{16});
+  CHECK(groups_of_rounds(19) == Sizes{16, 16, 6});
+}
+
+TEST_CASE("a group holds no recomputed round's activations past that round") {
+  CHECK(groups_of_rounds(19, "recompute: true").empty());
 }
 
 TEST_CASE("an update stays apart where it needs more than one GEMM's product") {
@@ -113,6 +137,26 @@ TEST_CASE("a GEMM with an update takes longer than either, and less than both") 
   CHECK(both < time_of(gemm) + time_of(update));
   CHECK_THROWS_WITH(cost_of({FusedGemm{gemm, update}, DType::bf16}, load_gpu("a100")),
                     ContainsSubstring("kernels.epilogues is for Hopper"));
+}
+
+TEST_CASE("a group does its members' work, and spares all but one last epilogue") {
+  const Gpu gpu = load_gpu("h100");
+  const Gemm gemm{.m = 8192, .n = 2048, .k = 4096, .transpose_a = true};
+  const FusedGemm one{gemm, Update{Optimizer::adamw, gemm.m * gemm.n}};
+  const Cost alone = cost_of({one, DType::bf16}, gpu);
+  const Cost three = cost_of({GroupedGemm{{one, one, one}}, DType::bf16}, gpu);
+  CHECK(three.flops == alone.flops * 3);
+  CHECK(three.total < alone.total * 3);
+  CHECK(three.total > cost_of({gemm, DType::bf16}, gpu).total * 3);
+}
+
+TEST_CASE("a saved group must be of updates that differ in m and n alone") {
+  const auto update_of = [](std::int64_t m, std::int64_t k) {
+    return FusedGemm{{.m = m, .n = 8, .k = k}, Update{Optimizer::sgd, m * 8}};
+  };
+  CHECK(is_sound(GroupedGemm{{update_of(8, 8), update_of(16, 8)}}));
+  CHECK_FALSE(is_sound(GroupedGemm{{update_of(8, 8), update_of(8, 16)}}));
+  CHECK_FALSE(is_sound(GroupedGemm{}));
 }
 
 }  // namespace
