@@ -9,6 +9,7 @@
 #include "backend/measure.hpp"
 #include "benchmarks/made_up_text.hpp"
 #include "model/ops/elementwise.hpp"
+#include "model/ranges.hpp"
 #include "sim/lower.hpp"
 #include "tests/backend/on_gpu.hpp"
 
@@ -29,19 +30,43 @@ float read(const Executor& executor, const Program& program, const std::string& 
 
 // Nothing waits for the GPU on the way, and each batch is written over the one before in the
 // host's buffers. So a buffer that was reused too soon would change the loss.
-float loss_after(int steps, const Workload& workload, const Device& device,
-                 const std::string& buffer = "loss") {
+auto train_and_read(int steps, const Workload& workload, const Device& device, const auto& reader) {
   const Program program = lower(workload);
   Executor executor(program, workload.seed, device, Batches::refilled);
   launch_spin(to_nanoseconds(milliseconds(5)),
               executor.actions().stream(0).get());  // lets the host get ahead
   for (int step = 0; step < steps; ++step) executor.run_step();
-  return read(executor, program, buffer);
+  return reader(executor, program);
+}
+
+float loss_after(int steps, const Workload& workload, const Device& device,
+                 const std::string& buffer = "loss") {
+  const auto reader = [&](const Executor& executor, const Program& program) {
+    return read(executor, program, buffer);
+  };
+  return train_and_read(steps, workload, device, reader);
 }
 
 float loss_after(int steps, const std::string& options, const Device& device,
                  const std::string& buffer = "loss") {
   return loss_after(steps, workload_from(model + options), device, buffer);
+}
+
+struct Trained {
+  float loss{};
+  std::vector<float> weights;
+};
+
+Trained trained_with(const std::string& options, const Device& device) {
+  const auto reader = [](const Executor& executor, const Program& program) {
+    Trained trained{.loss = read(executor, program, "loss")};
+    for (TensorId id = 0; id < std::ssize(program.tensors); ++id) {
+      if (program.tensors[id].role == Role::weight)
+        append(trained.weights, executor.tensors().read(id));
+    }
+    return trained;
+  };
+  return train_and_read(13, workload_from(model + options), device, reader);
 }
 
 TEST_CASE("a model starts from the same weights in every precision") {
@@ -67,21 +92,29 @@ TEST_CASE("the loss falls", "[gpu]") {
   CHECK(loss_after(201, options, device) < 0.7 * loss_after(1, options, device));
 }
 
-TEST_CASE("every combination of the pipeline's options gives the same loss, to the bit", "[gpu]") {
+TEST_CASE("every combination of the pipeline's options trains the same, to the bit", "[gpu]") {
   const Device device = device_or_skip();
-  const std::string fuse = GENERATE("false", "true");
-  const float plain = loss_after(13, "kernels: {fuse: " + fuse + '}', device);
-  CHECK(loss_after(13, "seed: 2\nkernels: {fuse: " + fuse + '}', device) != plain);
+  const bool fuse = GENERATE(false, true);
+  const std::string kernels = fmt::format("kernels: {{fuse: {}}}", fuse);
+  const Trained plain = trained_with(kernels, device);
+  CHECK(trained_with("seed: 2\n" + kernels, device).loss != plain.loss);
+  // A blocking check keeps the loss out of the fused kernel, which sums it in another order.
+  const float unfused_loss =
+      fuse ? trained_with("pipeline: {nan_check: blocking}\n" + kernels, device).loss : plain.loss;
+  CHECK(std::abs(unfused_loss - plain.loss) <= 1e-6 * plain.loss);
 
   for (int choice = 0; choice < 2 * 2 * 2 * 2 * 3 * 3; ++choice) {
     const auto bit = [&](int place) { return (choice >> place & 1) == 1; };
+    const auto check = static_cast<NanCheck>(choice / 48);
     const std::string options = fmt::format(
         "pipeline: {{pinned: {}, copy_stream: {}, log_loss_every: {}, nan_check: {}, grad_stats: "
         "loop}}\nkernels: {{graph: {}, multi_tensor: {}, fuse: {}}}",
-        bit(0), bit(1), std::array{1, 0, 3}.at(choice / 16 % 3),
-        enum_name(static_cast<NanCheck>(choice / 48)), bit(2), bit(3), fuse);
+        bit(0), bit(1), std::array{1, 0, 3}.at(choice / 16 % 3), enum_name(check), bit(2), bit(3),
+        fuse);
     CAPTURE(options);
-    CHECK(loss_after(13, options, device) == plain);
+    const Trained trained = trained_with(options, device);
+    CHECK(trained.loss == (check == NanCheck::blocking ? unfused_loss : plain.loss));
+    CHECK(std::ranges::equal(trained.weights, plain.weights));
   }
 }
 
