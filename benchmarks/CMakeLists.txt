@@ -13,6 +13,9 @@ add_custom_target(all-benchmarks DEPENDS stepcast-bench stepcast-sizes-bench)
 add_executable(stepcast-fit-operators fit_operators.cpp)
 target_link_libraries(stepcast-fit-operators PRIVATE stepcast::sim)
 
+add_executable(stepcast-fit-transformer fit_transformer.cpp)
+target_link_libraries(stepcast-fit-transformer PRIVATE stepcast::sim)
+
 add_executable(stepcast-fit-cards fit_cards.cpp)
 target_link_libraries(stepcast-fit-cards PRIVATE stepcast::model)
 

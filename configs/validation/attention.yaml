@@ -1,5 +1,5 @@
 # Small Llamas whose attention and vocabulary are drawn at random. The costs of stepcast's attention
-# and of its fused cross-entropy are fitted to their kernels.
+# and of its fused cross-entropy are fitted to their kernels, by stepcast-fit-transformer.
 - workloads: [attention-model.json]
   variants:
     2x12x7936x128: [batch=2, sequence=7936, num_attention_heads=12, num_key_value_heads=6, head_dim=128, vocab_size=154880, kernels.fuse=true, kernels.graph=true]

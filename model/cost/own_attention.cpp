@@ -1,6 +1,7 @@
 // The kernels of backend/kernels/attention.cu. Registers and instructions are counted in their
-// machine code; forward has more, for the running maximum that its exponentials wait for. The other
-// constants were fitted to both builds' timings on an H200, and rounded.
+// machine code; forward has more, for the running maximum that its exponentials wait for. The rate
+// of single warps, and the kernels' own rows beside each other's, were fitted to timings on an
+// H200.
 
 #include <cmath>
 
@@ -14,15 +15,8 @@ namespace {
 
 constexpr int warps = tiled_block_rows / 16;
 
-// Of the Tensor Cores' rate, from Hopper on. There the full rate needs larger GEMMs.
-constexpr double rate_of_warp_groups = 0.72;
+// Of the Tensor Cores' rate, after Hopper.
 constexpr double rate_of_single_warps = 0.5;
-
-constexpr double lone_warp_instruction =
-    1.85;                              // cycles, in a warp that has no other to take turns with
-constexpr Cycles block_latency{1400};  // for its own rows, and again for each stream of tiles
-// Two to four blocks hide little of each other's waits.
-constexpr Share few_blocks_contention{0.42};
 
 struct Code {
   int registers;
@@ -39,17 +33,17 @@ struct TiledKernel {
   int gemms;
   ByHeadSize warp_groups;
   ByHeadSize single_warps;
-  double cycles_per_column;  // to load and store a block's own rows, four bytes to a lane
-  double query_tensors;      // that it reads or writes
+  double own_rows;       // the time to load and store a block's, over forward's
+  double query_tensors;  // that it reads or writes
   double key_tensors;
 };
 
 using enum TiledSide;
-constexpr TiledKernel forward{queries, 2, {{128, 385}, {160, 295}}, {{168, 455}, {168, 375}}, 28,
+constexpr TiledKernel forward{queries, 2, {{128, 385}, {160, 295}}, {{168, 455}, {168, 375}}, 1,
                               2,       2};
 constexpr TiledKernel backward_queries{
-    queries, 3, {{168, 260}, {200, 200}}, {{168, 390}, {240, 290}}, 40, 4, 2};
-constexpr TiledKernel backward_keys{keys, 4, {{224, 400}, {255, 360}}, {{240, 530}, {255, 450}}, 56,
+    queries, 3, {{168, 260}, {200, 200}}, {{168, 390}, {240, 290}}, 1.4, 4, 2};
+constexpr TiledKernel backward_keys{keys, 4, {{224, 400}, {255, 360}}, {{240, 530}, {255, 450}}, 2,
                                     2,    4};
 
 bool has_warp_groups(const Gpu& gpu) { return gpu.architecture == Architecture::hopper; }
@@ -59,15 +53,16 @@ Code code_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
   return work.head_size <= short_tiled_head ? build.short_head : build.long_head;
 }
 
-FlopRate gemm_rate(DType dtype, const Gpu& gpu) {
+FlopRate gemm_rate(DType dtype, const Gpu& gpu, const OwnAttentionConstants& fitted) {
   const FlopRate peak = tensor_rate(dtype, gpu);
   if (peak.value == 0) return gpu.fp32_rate;
   if (gpu.architecture < Architecture::hopper) return peak;
-  return peak * (has_warp_groups(gpu) ? rate_of_warp_groups : rate_of_single_warps);
+  return peak * (has_warp_groups(gpu) ? fitted.warp_group_rate.value : rate_of_single_warps);
 }
 
 struct Grid {
   double blocks;
+  double filled;   // the share of their rows that lie within a sequence
   double streams;  // of tiles, in a block: one of keys takes each head of queries that shares them
   Visits tiles;    // that a block streams
   double rounds;
@@ -82,6 +77,7 @@ Grid grid_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
       real(streams * tiled_block_rows * padded_head_size(work.head_size)) / tiled_elements;
   const Visits visits = visits_of(work, tiled_block_rows);
   return {.blocks = blocks,
+          .filled = real(heads * work.sequence) / (blocks * tiled_block_rows),
           .streams = real(streams),
           .tiles = {visits.longest * tiles_in_visit, visits.mean * tiles_in_visit},
           .rounds = real(divide_up(heads, heads_at_once(work, kernel.kept))),
@@ -89,7 +85,7 @@ Grid grid_of(const TiledKernel& kernel, const Attention& work, const Gpu& gpu) {
 }
 
 Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, const Gpu& gpu,
-                 const Conditions& conditions) {
+                 const Conditions& conditions, const OwnAttentionConstants& fitted) {
   const Code code = code_of(kernel, work, gpu);
   const Grid grid = grid_of(kernel, work, gpu);
   const int head = padded_head_size(work.head_size);
@@ -105,25 +101,29 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
       size_of(dtype) * real(work.batch * work.sequence * work.head_size) *
       (kernel.query_tensors * real(work.heads) + kernel.key_tensors * real(work.key_heads()));
   const Share missed = conditions.misses ? conditions.misses->reads : missed_after(operands, gpu);
-  Cost cost{.flops = tile_flops * all_tiles,
-            .hbm_traffic = operands * missed.value,
-            .l2_traffic = tile * (2 * all_tiles * real(work.head_size) / head),
-            .shared_traffic = through_shared * all_tiles,
-            .occupancy = Occupancy{grid.blocks, resident, grid.blocks / resident / gpu.sms},
-            .tiling = Tiling{.rows = tiled_block_rows, .columns = tiled_elements / head}};
+  Cost cost{
+      .flops = tile_flops * all_tiles,
+      .hbm_traffic = operands * missed.value,
+      .l2_traffic = tile * (2 * all_tiles * real(work.head_size) / head / fitted.load_sharing),
+      .shared_traffic = through_shared * all_tiles,
+      .occupancy = Occupancy{grid.blocks, resident, grid.blocks / resident / gpu.sms},
+      .tiling = Tiling{.rows = tiled_block_rows, .columns = tiled_elements / head}};
   if (const FlopRate peak = tensor_rate(dtype, gpu); peak.value > 0)
     cost.tensor_time = cost.flops / peak;
 
   // For one tile on one SM, and then for one block.
   const auto time_of = [&](double cycles) { return Cycles{cycles} / gpu.clock; };
-  const Seconds multiplying = tile_flops / (gemm_rate(dtype, gpu) / gpu.sms);
+  const Seconds multiplying = tile_flops / (gemm_rate(dtype, gpu, fitted) / gpu.sms);
   const Seconds loading = through_shared / (gpu.shared_bandwidth / gpu.sms);
   const Seconds gemms = std::max(multiplying, loading);
   const Seconds issuing = time_of(code.instructions);
-  const Seconds own_rows = time_of(kernel.cycles_per_column * real(work.head_size));
+  // As in a streaming kernel, an instruction draws about half of what a multiply-add does.
+  cost.fp32_time = issuing * (all_tiles / gpu.sms / 2);
+  const Seconds own_rows = (fitted.own_rows + fitted.own_column * real(work.head_size)) *
+                           (kernel.own_rows * grid.filled) / gpu.clock;
   const auto life_alone = [&](double tiles) {
-    return time_of(block_latency.value * (1 + grid.streams)) + own_rows +
-           (gemms + issuing * lone_warp_instruction) * tiles;
+    return time_of(fitted.block_latency.value * (1 + grid.streams)) + own_rows +
+           (gemms + issuing * fitted.lone_instruction.value) * tiles;
   };
 
   // For the busiest SM.
@@ -139,7 +139,7 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
            blocks;
   };
   auto& terms = cost.terms;
-  terms[Limiter::startup] = gpu.kernel_startup * 2.6;
+  terms[Limiter::startup] = gpu.kernel_startup * fitted.startups;
   terms[Limiter::compute] = busy_with({Addend::compute, multiplying}).sum();
   terms[Limiter::shared] = loading * (tiles * blocks);
   terms[Limiter::latency] = life_alone(tiles) * turns;
@@ -147,7 +147,7 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
   terms[Limiter::hbm] = cost.hbm_traffic / gpu.hbm_bandwidth;
   Addends on_sms =
       overlapped(busy_with(slower_of({Addend::compute, multiplying}, {Addend::shared, loading})),
-                 {Addend::latency, terms[Limiter::latency]}, few_blocks_contention);
+                 {Addend::latency, terms[Limiter::latency]}, fitted.contention);
   if (grid.is_imbalanced) {
     // What the last round's longest block has not done by the end of that round, it does alone.
     const Seconds longest = life_alone(grid.tiles.longest);
@@ -161,10 +161,10 @@ Cost kernel_cost(const TiledKernel& kernel, const Attention& work, DType dtype, 
 }  // namespace
 
 Cost own_attention_cost(const Attention& work, DType dtype, const Gpu& gpu,
-                        const Conditions& conditions) {
-  if (!work.backward) return kernel_cost(forward, work, dtype, gpu, conditions);
-  return in_sequence(kernel_cost(backward_queries, work, dtype, gpu, conditions),
-                     kernel_cost(backward_keys, work, dtype, gpu, conditions));
+                        const Conditions& conditions, const OwnAttentionConstants& fitted) {
+  if (!work.backward) return kernel_cost(forward, work, dtype, gpu, conditions, fitted);
+  return in_sequence(kernel_cost(backward_queries, work, dtype, gpu, conditions, fitted),
+                     kernel_cost(backward_keys, work, dtype, gpu, conditions, fitted));
 }
 
 }  // namespace stepcast

@@ -58,6 +58,7 @@ RowCode our_code(RowWise::Function function) {
     case RowWise::Function::rmsnorm_backward:
     case RowWise::Function::layernorm_backward: return {250, 33, {330}, {260}};
     case RowWise::Function::cross_entropy_backward: return {48, 18, {120}, {86}};
+    case RowWise::Function::cross_entropy: return {230, 12, {210}, {670}};
     default: return {230, 17, {210}, {670}};
   }
 }
@@ -74,8 +75,11 @@ StreamingKernel row_launch(const RowWise& work, const Op& op, const Gpu& gpu) {
   }
   if (work.function == RowWise::Function::cross_entropy_and_gradient) {
     const std::int64_t pack = pack_for(work.columns, op.dtype);
-    return block_per_row(work.rows, work.columns, threads_for_long_row(work.columns, pack),
-                         real(pack), {280, 14, {330}, {190}, /*registers=*/56});
+    const int threads = threads_for_long_row(work.columns, pack);
+    // The larger a block, the more of an SM's warps wait at the same time. These are from
+    // stepcast-fit-transformer.
+    return block_per_row(work.rows, work.columns, threads, real(pack),
+                         {620, 31, {2.6 * threads}, {1.5 * threads}, /*registers=*/56});
   }
   if (op.implementation == Implementation::stepcast)
     return our_row_kernel(work.rows, work.columns, pack_for(work.columns, op.dtype),

@@ -19,10 +19,12 @@ Trials recorded(const std::string& name) {
 // the model may lower one, and should not raise it.
 TEST_CASE("the recorded steps are predicted as well as the manual says") {
   const auto [name, mean, worst, misses, kernels] = GENERATE(
-      table<std::string, double, double, int, double>({{"h100-suite", 0.025, 0.110, 0, 0.060},
-                                                       {"h100-holdout", 0.027, 0.095, 0, 0.066},
-                                                       {"h200-holdout", 0.030, 0.130, 0, 0.075},
-                                                       {"h100-random", 0.015, 0.055, 0, 0.070},
+      table<std::string, double, double, int, double>({{"h100-current", 0.045, 0.220, 9, 0.070},
+                                                       {"h200-current", 0.055, 0.170, 2, 0.075},
+                                                       {"h100-suite", 0.025, 0.110, 0, 0.060},
+                                                       {"h100-holdout", 0.027, 0.095, 0, 0.065},
+                                                       {"h200-holdout", 0.030, 0.130, 0, 0.070},
+                                                       {"h100-random", 0.015, 0.045, 0, 0.070},
                                                        {"h200-suite", 0.035, 0.260, 3, 0.060},
                                                        {"h200-random", 0.025, 0.120, 0, 0.070}}));
   CAPTURE(name);
@@ -36,15 +38,26 @@ TEST_CASE("the recorded steps are predicted as well as the manual says") {
   CHECK(validation.mean_kernel_error.value_or(Share{1}).value <= kernels);
 }
 
-TEST_CASE("the recorded steps in fp8 are each predicted within 5%") {
-  const auto [name, steps] =
-      GENERATE(table<std::string, int>({{"h100-holdout", 3}, {"h200-holdout", 5}}));
+TEST_CASE("the recorded steps in fp8 are each predicted as well as the manual says") {
+  const auto [name, steps, worst] =
+      GENERATE(table<std::string, int, double>({{"h100-current", 5, 0.055},
+                                                {"h200-current", 5, 0.06},
+                                                {"h100-holdout", 3, 0.05},
+                                                {"h200-holdout", 3, 0.05}}));
+  CAPTURE(name);
   Trials trials = recorded(name);
   std::erase_if(trials.trials,
                 [](const Trial& trial) { return trial.workload.precision != Precision::fp8; });
   const Validation validation = validate(trials);
   CHECK(validation.judged == steps);
-  CHECK(validation.worst_error.value <= 0.05);
+  CHECK(validation.worst_error.value <= worst);
+}
+
+TEST_CASE("models with attention and vocabularies of many sizes are predicted within 6.5%") {
+  const Validation validation = validate(recorded("h100-attention"));
+  CHECK(validation.judged == 80);
+  CHECK(validation.worst_error.value <= 0.065);
+  CHECK(validation.mean_kernel_error.value_or(Share{1}).value <= 0.07);
 }
 
 TEST_CASE("pairs of kernels on two streams are predicted within 8% on average") {
@@ -56,7 +69,8 @@ TEST_CASE("pairs of kernels on two streams are predicted within 8% on average") 
 }
 
 TEST_CASE("the recorded transformers are predicted within 5% on average, and 12% at worst") {
-  const std::string name = GENERATE("h100-suite", "h100-holdout", "h200-suite");
+  const std::string name =
+      GENERATE("h100-current", "h200-current", "h100-suite", "h100-holdout", "h200-suite");
   CAPTURE(name);
   Trials trials = recorded(name);
   std::erase_if(trials.trials, [](const Trial& trial) { return !trial.workload.has_tokens(); });
