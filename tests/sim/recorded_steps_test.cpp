@@ -53,6 +53,17 @@ TEST_CASE("the recorded steps in fp8 are each predicted as well as the manual sa
   CHECK(validation.worst_error.value <= worst);
 }
 
+TEST_CASE("the recorded steps with epilogues are each predicted within 5%") {
+  const std::string name = GENERATE("h100-current", "h200-current");
+  CAPTURE(name);
+  Trials trials = recorded(name);
+  std::erase_if(trials.trials,
+                [](const Trial& trial) { return !trial.workload.kernels.epilogues; });
+  const Validation validation = validate(trials);
+  CHECK(validation.judged == 5);
+  CHECK(validation.worst_error.value <= 0.05);
+}
+
 TEST_CASE("models with attention and vocabularies of many sizes are predicted within 6.5%") {
   const Validation validation = validate(recorded("h100-attention"));
   CHECK(validation.judged == 80);
