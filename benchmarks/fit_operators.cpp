@@ -82,21 +82,15 @@ std::string errors_of(const Samples& samples, const auto& time_of) {
                      100 * (off / all), 100 * (over / all));
 }
 
-// Each unknown is the logarithm of a factor on the value that the model has now. A weak pull
+// Each unknown is a factor on the value that the model has now. A weak pull
 // towards that value settles what the samples leave open.
 std::vector<double> fitted_factors(std::size_t count, const auto& residuals_with) {
-  const auto factors_of = [](const std::vector<double>& unknowns) {
-    return mapped(unknowns, [](double unknown) { return std::exp(unknown); });
-  };
-  const auto residuals = [&](const std::vector<double>& unknowns) {
-    return residuals_with(factors_of(unknowns));
-  };
-  return factors_of(solve({.residuals = residuals,
-                           .lower = std::vector(count, -4.0),
-                           .upper = std::vector(count, 4.0),
-                           .inlier_scale = 1,
-                           .pull = 0.01,
-                           .step = 0.05}));
+  return solve_for_factors({.residuals = residuals_with,
+                            .lower = std::vector(count, -4.0),
+                            .upper = std::vector(count, 4.0),
+                            .inlier_scale = 1,
+                            .pull = 0.01,
+                            .step = 0.05});
 }
 
 void fit_row(const KernelRule& row, const Samples& samples) {

@@ -49,29 +49,26 @@ using Factors = std::vector<double>;
 // `time_with` costs a kernel on its own. What its step adds to that is kept as a ratio.
 Factors fit(std::string_view name, const std::vector<Sample>& samples, std::size_t count,
             const auto& time_with) {
-  const auto factors_of = [](const std::vector<double>& logarithms) {
-    return mapped(logarithms, [](double logarithm) { return std::exp(logarithm); });
-  };
-  const auto residuals = [&](const std::vector<double>& logarithms) {
+  const Factors unchanged(count, 1);
+  const auto residuals = [&](const Factors& factors) {
     return mapped(samples, [&](const Sample& sample) {
-      const double change =
-          time_with(factors_of(logarithms), sample) / time_with(Factors(count, 1), sample);
+      const double change = time_with(factors, sample) / time_with(unchanged, sample);
       return std::log(sample.predicted * change / sample.measured);
     });
   };
-  const auto percent_off = [&](const std::vector<double>& logarithms) {
+  const auto percent_off = [&](const Factors& factors) {
     const auto error_of = [](double residual) { return std::abs(std::expm1(residual)); };
-    return 100 * sum_of(residuals(logarithms), error_of) / real(samples.size());
+    return 100 * sum_of(residuals(factors), error_of) / real(samples.size());
   };
-  const std::vector<double> best = solve({.residuals = residuals,
-                                          .lower = std::vector(count, -2.0),
-                                          .upper = std::vector(count, 2.0),
-                                          .inlier_scale = 0.1,
-                                          .pull = 0.1,
-                                          .step = 0.02});
+  Factors best = solve_for_factors({.residuals = residuals,
+                                    .lower = std::vector(count, -2.0),
+                                    .upper = std::vector(count, 2.0),
+                                    .inlier_scale = 0.1,
+                                    .pull = 0.1,
+                                    .step = 0.02});
   fmt::print("{}: {} kernels are {:.1f}% off, and {:.1f}% with these\n", name, samples.size(),
-             percent_off(std::vector<double>(count)), percent_off(best));
-  return factors_of(best);
+             percent_off(unchanged), percent_off(best));
+  return best;
 }
 
 // Calls visit(name, value) for each constant.

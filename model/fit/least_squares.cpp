@@ -92,4 +92,16 @@ std::vector<double> solve(const LeastSquaresProblem& problem) {
   return {x.begin(), x.end()};
 }
 
+std::vector<double> solve_for_factors(const LeastSquaresProblem& problem) {
+  const auto factors_of = [](std::vector<double> values) {
+    for (double& value : values) value = std::exp(value);
+    return values;
+  };
+  LeastSquaresProblem in_logarithms = problem;
+  in_logarithms.residuals = [&](const std::vector<double>& logarithms) {
+    return problem.residuals(factors_of(logarithms));
+  };
+  return factors_of(solve(in_logarithms));
+}
+
 }  // namespace stepcast

@@ -24,4 +24,8 @@ struct LeastSquaresProblem {
 // Levenberg-Marquardt, with the residuals weighted anew in each round.
 std::vector<double> solve(const LeastSquaresProblem& problem);
 
+// The same for factors, which start at one: `residuals` is given them. The bounds, the pull and the
+// step are those of their logarithms.
+std::vector<double> solve_for_factors(const LeastSquaresProblem& problem);
+
 }  // namespace stepcast
